@@ -1,0 +1,94 @@
+# Every task of the project; `make help` lists them and docs/development.md explains them.
+
+# The training and test data, for model, accept and bench.
+DATA ?= ../shared/data
+# The packages that lint looks at, such as PKGS='./hw/... ./daemon'. Empty means all code.
+PKGS ?=
+# Extra arguments for demo and bench.
+ARGS ?=
+
+override DATA := $(abspath $(DATA))
+VERSION ?= $(shell scripts/version.sh)
+export CGO_ENABLED := 0
+
+# Pinned tools are built once for all checkouts, outside the module's own dependencies.
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/snowface/tools
+GOLANGCI_LINT := $(TOOLS)/golangci-lint@v2.15.0/golangci-lint
+$(GOLANGCI_LINT): TOOL := github.com/golangci/golangci-lint/v2/cmd
+
+# The Go environment of each target.
+env-amd64 := GOOS=linux GOARCH=amd64
+env-arm64 := GOOS=linux GOARCH=arm64
+env-armv7 := GOOS=linux GOARCH=arm GOARM=7
+env-armv6 := GOOS=linux GOARCH=arm GOARM=6
+
+TEST_PACKAGES := chromium cpio ffmpeg kmod liblinear-tools libsvm-tools mosquitto mosquitto-clients \
+	qemu-system-arm qemu-user-static systemd
+KERNEL_TESTS := -short ./model ./model/internal/...
+
+.DEFAULT_GOAL := build
+.DELETE_ON_ERROR:
+.PHONY: help build demo cross test test-native test-kernels race vet lint accept bench model data \
+	test-packages clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build snowface and snowface-lab into bin/
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/...
+
+demo: ## Run the detector on a built-in scene and serve its page
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/snowface
+	bin/snowface demo $(ARGS)
+
+cross: cross-arm64 cross-armv7 cross-armv6 ## Build static binaries for every Pi into bin/TARGET/
+
+cross-%:
+	$(if $(env-$*),,$(error unknown target $*: use amd64, arm64, armv7 or armv6))
+	$(env-$*) go build -trimpath -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$*/ ./cmd/snowface
+
+test: test-native test-kernels ## Install what the tests need, and run them
+
+test-native: test-packages
+	go test ./...
+
+# Each CPU is named, because QEMU's default has instructions that no Pi has.
+test-kernels: test-packages
+	go test -tags purego $(KERNEL_TESTS)
+	$(env-arm64) go test -exec 'qemu-aarch64-static -cpu cortex-a53' $(KERNEL_TESTS)
+	$(env-armv6) go test -exec 'qemu-arm-static -cpu arm1176' $(KERNEL_TESTS)
+	$(env-armv6) go test -exec 'qemu-arm-static -cpu cortex-a7' $(KERNEL_TESTS)
+
+race: test-packages ## Run the tests under the race detector
+	@scripts/install-packages.sh gcc libc6-dev
+	CGO_ENABLED=1 go test -race -short ./...
+
+vet: vet-amd64 vet-arm64 vet-armv6 ## Compile and vet all code for amd64, arm64 and arm
+
+vet-%:
+	$(env-$*) go build ./...
+	$(env-$*) go vet -tags accept,board,soak ./...
+
+lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code, or on PKGS
+	@scripts/lint.sh $(GOLANGCI_LINT) $(PKGS)
+
+accept: data test-packages ## Run the acceptance tests on DATA
+	DATA='$(DATA)' go test -count=1 -tags accept -run '^TestAccept' ./...
+
+bench: data test-packages ## Time every path, beside the peers, on DATA
+	DATA='$(DATA)' go -C bench run . $(ARGS)
+
+model: data ## Train the shipped model again from DATA
+	go run ./cmd/snowface-lab train --out model/default.snow $(DATA)/train/faces $(DATA)/train/scenes $(DATA)/train/lookalikes
+
+clean: ## Remove everything built in this checkout
+	rm -rf bin build dist
+
+data:
+	@test -d '$(DATA)' || { echo 'No data folder at $(DATA): pass DATA=folder (see docs/development.md).' >&2; exit 2; }
+
+test-packages:
+	@scripts/install-packages.sh $(TEST_PACKAGES)
+
+$(TOOLS)/%:
+	GOBIN=$(@D) go install $(TOOL)/$(notdir $(@D))
