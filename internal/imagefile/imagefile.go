@@ -1,0 +1,197 @@
+// Package imagefile reads JPEG, PNG, GIF, BMP, WebP and PGM files as they look
+// in a viewer: upright, and on white where they are transparent.
+package imagefile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/gif" // each of these registers its format with package image
+	_ "image/jpeg"
+	_ "image/png"
+	"io"
+	"io/fs"
+	"os"
+
+	_ "golang.org/x/image/bmp" // as above
+	_ "golang.org/x/image/webp"
+
+	"snowface/sensor/mjpeg"
+)
+
+// MaxPixels is the largest image read by default.
+const MaxPixels = 100_000_000
+
+// Reading stops after this much, which is more than any format needs for the
+// first picture in a file. What follows is an animation or an endless stream.
+const (
+	maxMetadataBytes = 64 << 20
+	maxBytesPerPixel = 9
+)
+
+// ReadGray reads an image file. The result starts at (0, 0), and its stride
+// may exceed its width. Errors name the file.
+func ReadGray(path string) (*image.Gray, error) {
+	return new(Reader).ReadFile(path)
+}
+
+// Reader reads one image after another into the same memory, so a result is
+// valid until the next call. The zero value is ready to use.
+type Reader struct {
+	// MaxPixels refuses larger images from their header. Zero means the
+	// package's MaxPixels.
+	MaxPixels int
+
+	file    bytes.Buffer
+	format  string
+	size    image.Point // as stored, before any rotation
+	jpeg    mjpeg.Decoder
+	stored  image.Gray
+	upright image.Gray
+}
+
+// ReadFile is [Reader.Read] for a file. Errors name the file.
+func (r *Reader) ReadFile(path string) (*image.Gray, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nameError(path, err)
+	}
+	defer file.Close()
+	gray, err := r.Read(file)
+	if err != nil {
+		return nil, nameError(path, err)
+	}
+	return gray, nil
+}
+
+// nameError puts the path in front of the cause, once.
+func nameError(path string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// Read decodes an image to grey. The content decides the format.
+func (r *Reader) Read(source io.Reader) (*image.Gray, error) {
+	if err := r.load(source); err != nil {
+		return nil, err
+	}
+	if err := r.decodeGray(); err != nil {
+		return nil, err
+	}
+	turn := readOrientation(r.format, r.file.Bytes())
+	if turn == asStored {
+		return &r.stored, nil
+	}
+	resize(&r.upright, turn.size(r.size))
+	turn.apply(r.upright.Pix, r.stored.Pix, r.stored.Stride, r.size, 1)
+	return &r.upright, nil
+}
+
+// Colour decodes the image last read again, in colour and in new memory.
+func (r *Reader) Colour() (*image.RGBA, error) {
+	decoded, err := r.decode()
+	if err != nil {
+		if r.format != "jpeg" || r.decodeGray() != nil {
+			return nil, err
+		}
+		decoded = &r.stored // a webcam's frame, which only package mjpeg reads
+	}
+	stored := onWhite(decoded, r.size)
+	turn := readOrientation(r.format, r.file.Bytes())
+	if turn == asStored {
+		return stored, nil
+	}
+	upright := image.NewRGBA(image.Rectangle{Max: turn.size(r.size)})
+	turn.apply(upright.Pix, stored.Pix, stored.Stride, r.size, 4)
+	return upright, nil
+}
+
+// load checks the header, and only then reads the rest of the file.
+func (r *Reader) load(source io.Reader) error {
+	r.file.Reset()
+	header := &recorder{source: io.LimitReader(source, maxMetadataBytes), copy: &r.file}
+	config, format, err := image.DecodeConfig(header)
+	r.format, r.size = format, image.Pt(config.Width, config.Height)
+	switch {
+	case header.err != nil:
+		return header.err
+	case r.file.Len() == 0:
+		return errors.New("empty file")
+	case errors.Is(err, image.ErrFormat):
+		return errors.New("not a JPEG, PNG, GIF, BMP, WebP or PGM image")
+	case err != nil:
+		return r.decodeError(err)
+	}
+	pixels, limit := int64(config.Width)*int64(config.Height), cmp.Or(r.MaxPixels, MaxPixels)
+	if config.Width <= 0 || config.Height <= 0 {
+		return fmt.Errorf("image of %d×%d has no pixels", config.Width, config.Height)
+	}
+	if pixels > int64(limit) {
+		return fmt.Errorf("image of %d×%d is over the limit of %.4g megapixels", config.Width, config.Height, float64(limit)/1e6)
+	}
+	_, err = r.file.ReadFrom(io.LimitReader(source, maxMetadataBytes+maxBytesPerPixel*pixels))
+	return err
+}
+
+// recorder keeps what was read and why reading failed, which
+// image.DecodeConfig would report as an unknown format.
+type recorder struct {
+	source io.Reader
+	copy   *bytes.Buffer
+	err    error
+}
+
+func (r *recorder) Read(p []byte) (int, error) {
+	n, err := r.source.Read(p)
+	r.copy.Write(p[:n])
+	if !errors.Is(err, io.EOF) {
+		r.err = err
+	}
+	return n, err
+}
+
+func (r *Reader) decodeGray() error {
+	if r.format == "jpeg" {
+		if err := r.jpeg.Decode(&r.stored, r.file.Bytes(), 1); !errors.Is(err, mjpeg.ErrUnsupported) {
+			return err
+		}
+	}
+	decoded, err := r.decode()
+	if err != nil {
+		return err
+	}
+	resize(&r.stored, r.size)
+	toGray(&r.stored, decoded)
+	return nil
+}
+
+func (r *Reader) decode() (image.Image, error) {
+	decoded, _, err := image.Decode(bytes.NewReader(r.file.Bytes()))
+	if err != nil {
+		return nil, r.decodeError(err)
+	}
+	if r.format == "webp" {
+		expandVideoRange(decoded)
+	}
+	return decoded, nil
+}
+
+func (r *Reader) decodeError(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s image is cut short", r.format)
+	}
+	return err
+}
+
+// resize gives an image a new size and no particular content.
+func resize(gray *image.Gray, size image.Point) {
+	pixels := size.X * size.Y
+	if cap(gray.Pix) < pixels {
+		gray.Pix = make([]byte, pixels)
+	}
+	*gray = image.Gray{Pix: gray.Pix[:pixels], Stride: size.X, Rect: image.Rectangle{Max: size}}
+}
