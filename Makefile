@@ -6,30 +6,36 @@ DATA ?= ../shared/data
 PKGS ?=
 # Extra arguments for demo and bench.
 ARGS ?=
+# The board that deploy installs on, such as pi@raspberrypi.local, and the command that reaches it.
+HOST :=
+SSH ?= ssh
 
 override DATA := $(abspath $(DATA))
-VERSION ?= $(shell scripts/version.sh)
+export VERSION := $(shell scripts/version.sh)
 export CGO_ENABLED := 0
 
 # Pinned tools are built once for all checkouts, outside the module's own dependencies.
-TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/snowface/tools
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/snowface
+TOOLS := $(CACHE)/tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint@v2.15.0/golangci-lint
 $(GOLANGCI_LINT): TOOL := github.com/golangci/golangci-lint/v2/cmd
+NFPM := $(TOOLS)/nfpm@v2.48.0/nfpm
+$(NFPM): TOOL := github.com/goreleaser/nfpm/v2/cmd
 
 # The Go environment of each target.
-env-amd64 := GOOS=linux GOARCH=amd64
-env-arm64 := GOOS=linux GOARCH=arm64
+env-amd64 := GOOS=linux GOARCH=amd64 GOAMD64=v1
+env-arm64 := GOOS=linux GOARCH=arm64 GOARM64=v8.0
 env-armv7 := GOOS=linux GOARCH=arm GOARM=7
 env-armv6 := GOOS=linux GOARCH=arm GOARM=6
 
-TEST_PACKAGES := chromium cpio ffmpeg kmod liblinear-tools libsvm-tools mosquitto mosquitto-clients \
-	qemu-system-arm qemu-user-static systemd
-KERNEL_TESTS := -short ./model ./model/internal/...
+TEST_PACKAGES := chromium cpio ffmpeg kmod libjpeg-turbo-progs liblinear-tools libsvm-tools \
+	mosquitto mosquitto-clients qemu-system-arm qemu-user-static systemd
+KERNEL_TESTS := -short ./model ./model/internal/... ./sensor/mjpeg
 
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
 .PHONY: help build demo cross test test-native test-kernels race vet lint accept bench model data \
-	test-packages clean
+	test-packages clean dist deploy test-board soak
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -47,10 +53,25 @@ cross-%:
 	$(if $(env-$*),,$(error unknown target $*: use amd64, arm64, armv7 or armv6))
 	$(env-$*) go build -trimpath -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$*/ ./cmd/snowface
 
+dist: package-arm64 package-armhf package-amd64 ## Build static binaries, Debian packages and checksums into dist/
+	cd dist && sha256sum snowface_$(VERSION)_* >SHA256SUMS
+
+# The one armhf package is ARMv6, which runs on a Pi Zero and finds NEON at run time on later boards.
+package-arm64: cross-arm64
+package-armhf: cross-armv6
+package-amd64: cross-amd64
+package-arm64 package-armhf package-amd64: package-%: $(NFPM)
+	scripts/package.sh $(NFPM) bin/$(patsubst cross-%,%,$(filter cross-%,$^))/snowface $*
+
+deploy: ## Install on HOST over SSH, and roll back unless the service comes up
+	$(if $(HOST),,$(error name the board, as in: make deploy HOST=pi@raspberrypi.local))
+	@SSH='$(SSH)' scripts/deploy.sh '$(HOST)'
+
 test: test-native test-kernels ## Install what the tests need, and run them
 
 test-native: test-packages
 	go test ./...
+	go -C bench test ./...
 
 # Each CPU is named, because QEMU's default has instructions that no Pi has.
 test-kernels: test-packages
@@ -68,6 +89,7 @@ vet: vet-amd64 vet-arm64 vet-armv6 ## Compile and vet all code for amd64, arm64 
 vet-%:
 	$(env-$*) go build ./...
 	$(env-$*) go vet -tags accept,board,soak ./...
+	$(env-$*) go -C bench vet ./...
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code, or on PKGS
 	@scripts/lint.sh $(GOLANGCI_LINT) $(PKGS)
@@ -75,8 +97,16 @@ lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code, or on PKGS
 accept: data test-packages ## Run the acceptance tests on DATA
 	DATA='$(DATA)' go test -count=1 -tags accept -run '^TestAccept' ./...
 
+test-board: test-packages ## Deploy to an emulated arm64 Debian, and test the service there
+	@scripts/install-packages.sh e2fsprogs fakeroot openssh-client
+	BOARD_IMAGE=$$(test/board/image.sh $(CACHE)) go test -count=1 -timeout 60m -v -tags board ./test/board
+
+soak: test-packages ## Push a million frames through the daemon while everything around it fails
+	go test -count=1 -timeout 120m -v -tags soak ./test/soak
+
 bench: data test-packages ## Time every path, beside the peers, on DATA
-	DATA='$(DATA)' go -C bench run . $(ARGS)
+	@scripts/install-packages.sh opencv-data python3-opencv
+	go -C bench run . --data '$(DATA)' $(ARGS)
 
 model: data ## Train the shipped model again from DATA
 	go run ./cmd/snowface-lab train --out model/default.snow $(DATA)/train/faces $(DATA)/train/scenes $(DATA)/train/lookalikes
