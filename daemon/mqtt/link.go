@@ -1,0 +1,203 @@
+package mqtt
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	paho "github.com/eclipse/paho.mqtt.golang"
+
+	"snowface/daemon/mqtt/address"
+)
+
+// keepAlive makes a broker notice a dead board within one and a half times this.
+const keepAlive = 15 * time.Second
+
+// link is one connection. It is cut, with no goodbye, when its context ends.
+type link struct {
+	paho.Client
+	lost     chan error
+	patience time.Duration
+}
+
+// dial connects once. It reads the password and certificates each time, so that
+// mending or renewing a file needs no reload. The suffix is added to the client
+// id, and the will, if any, is the topic that is to say offline.
+func dial(ctx context.Context, config Config, patience time.Duration, suffix, will string) (*link, error) {
+	if err := address.ValidateID(config.ID); err != nil {
+		return nil, err
+	}
+	broker, err := resolveLogin(config)
+	if err != nil {
+		return nil, err
+	}
+	security, err := tlsConfig(config, broker)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := open(ctx, broker, security, patience)
+	if err != nil {
+		return nil, explain(err, broker)
+	}
+	context.AfterFunc(ctx, func() { conn.Close() })
+
+	l := &link{lost: make(chan error, 1), patience: patience}
+	options := paho.NewClientOptions().
+		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) { return limitPackets(conn), nil }).
+		AddBroker("tcp://opened"). // paho wants one
+		SetClientID("snowface-" + config.ID + suffix).SetUsername(broker.Username).SetPassword(broker.Password).
+		SetProtocolVersion(4).SetAutoReconnect(false).SetMaxIncomingPacketSize(maxPacket).
+		SetKeepAlive(keepAlive).SetPingTimeout(patience).SetConnectTimeout(patience).SetWriteTimeout(patience / 2).
+		SetConnectionLostHandler(func(_ paho.Client, err error) { l.lost <- lostError(err) })
+	if will != "" {
+		options.SetWill(will, offline, 1, true)
+	}
+	l.Client = paho.NewClient(options)
+	token := l.Connect()
+	<-token.Done() // bounded by the connect timeout and by ctx
+	if err := token.Error(); err != nil {
+		return nil, explain(err, broker)
+	}
+	return l, nil
+}
+
+// await waits for the broker's answer to a request.
+func (l *link) await(ctx context.Context, token paho.Token) error {
+	select {
+	case <-token.Done():
+		return lostError(token.Error())
+	case err := <-l.lost:
+		return err
+	case <-time.After(l.patience):
+		return errStalled
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// subscribe returns the first of the topics that the broker refused, if any.
+func (l *link) subscribe(ctx context.Context, handler func(paho.Message), topics ...string) (refused string, err error) {
+	filters := map[string]byte{}
+	for _, topic := range topics {
+		filters[topic] = 1
+	}
+	token := l.SubscribeMultiple(filters, func(_ paho.Client, message paho.Message) { handler(message) })
+	if err := l.await(ctx, token); err != nil {
+		return "", err
+	}
+	const failure = 0x80 // paho reports no error for it
+	for _, topic := range topics {
+		if token.(*paho.SubscribeToken).Result()[topic] == failure {
+			return topic, nil
+		}
+	}
+	return "", nil
+}
+
+// leave disconnects, which cancels the will.
+func (l *link) leave() { l.Disconnect(uint(l.patience.Milliseconds())) }
+
+// resolveLogin completes the broker's URL with the login from the other settings.
+func resolveLogin(config Config) (address.Broker, error) {
+	broker, err := address.ParseBroker(config.Broker)
+	if err != nil {
+		return broker, err
+	}
+	broker.Username = cmp.Or(broker.Username, config.Username)
+	if broker.Username == "" && (broker.Password != "" || config.Password != "" || config.PasswordFile != "") {
+		return broker, errors.New("MQTT cannot send a password without a user name: set mqtt.username")
+	}
+	if broker.Username != "" && broker.Password == "" {
+		password, err := config.ReadPassword()
+		broker.Password = string(password)
+		return broker, err
+	}
+	return broker, nil
+}
+
+// tlsConfig returns nil for a plain connection.
+func tlsConfig(config Config, broker address.Broker) (*tls.Config, error) {
+	if !broker.TLS {
+		if config.CAFile != "" || config.CertFile != "" || config.KeyFile != "" {
+			return nil, errors.New("certificates are set, but the connection would be in plain text: start mqtt.broker with mqtts://")
+		}
+		return nil, nil
+	}
+	host, _, err := net.SplitHostPort(broker.HostPort)
+	if err != nil {
+		return nil, err
+	}
+	security := &tls.Config{ServerName: host}
+	if config.CAFile != "" {
+		authority, err := readPEM("mqtt.ca_file", config.CAFile)
+		if err != nil {
+			return nil, err
+		}
+		security.RootCAs = x509.NewCertPool()
+		if !security.RootCAs.AppendCertsFromPEM(authority) {
+			return nil, fmt.Errorf("mqtt.ca_file: %s holds no certificate in PEM form", config.CAFile)
+		}
+	}
+	if config.CertFile == "" && config.KeyFile == "" {
+		return security, nil
+	}
+	certificate, err := readPEM("mqtt.cert_file", config.CertFile)
+	if err != nil {
+		return nil, err
+	}
+	key, err := readPEM("mqtt.key_file", cmp.Or(config.KeyFile, config.CertFile))
+	if err != nil {
+		return nil, err
+	}
+	pair, err := tls.X509KeyPair(certificate, key)
+	if err != nil {
+		return nil, fmt.Errorf("mqtt.cert_file and mqtt.key_file: %w", err)
+	}
+	security.Certificates = []tls.Certificate{pair}
+	return security, nil
+}
+
+func readPEM(setting, path string) ([]byte, error) {
+	if path == "" {
+		return nil, fmt.Errorf("%s is not set", setting)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", setting, err)
+	}
+	return []byte(strings.TrimPrefix(string(data), "\uFEFF")), nil
+}
+
+// open stands in for paho's dialler, which cannot be cancelled and obeys all_proxy.
+func open(ctx context.Context, broker address.Broker, security *tls.Config, patience time.Duration) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	target := resolveLocal(ctx, broker.HostPort)
+	if security != nil {
+		return (&tls.Dialer{Config: security}).DialContext(ctx, "tcp", target)
+	}
+	return new(net.Dialer).DialContext(ctx, "tcp", target)
+}
+
+// resolveLocal asks the system for names such as homeassistant.local, since Go's
+// own resolver knows nothing of multicast DNS. Other addresses pass unchanged.
+func resolveLocal(ctx context.Context, hostPort string) string {
+	host, port, _ := net.SplitHostPort(hostPort)
+	if !strings.HasSuffix(strings.ToLower(host), ".local") {
+		return hostPort
+	}
+	answer, _ := exec.CommandContext(ctx, "getent", "ahostsv4", "--", host).Output() // on failure Go tries, and says why
+	if fields := strings.Fields(string(answer)); len(fields) > 0 {
+		return net.JoinHostPort(fields[0], port)
+	}
+	return hostPort
+}
