@@ -20,7 +20,7 @@ const (
 	maxGuessers = 1024
 )
 
-const contentPolicy = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+const contentPolicy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // guard keeps out strangers, and other sites open in the user's browser.
 type guard struct {
