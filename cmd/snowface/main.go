@@ -17,7 +17,8 @@ import (
 // commands lists the subcommands. A Run method may take a context.Context,
 // which ends on SIGINT or SIGTERM.
 type commands struct {
-	Version versionCommand `cmd:"" help:"Print the version."`
+	CheckConfig checkConfigCommand `cmd:"" help:"Print the settings in force, or the mistake in a configuration file."`
+	Version     versionCommand     `cmd:"" help:"Print the version."`
 }
 
 // Exit statuses other than success.

@@ -39,6 +39,7 @@ type Camera struct {
 	Rotation     int     `yaml:"rotation"` // degrees clockwise
 	Mirror       bool    `yaml:"mirror"`
 	Mode         string  `yaml:"mode"` // a Pi camera's sensor mode; empty: the full view
+	Loop         bool    `yaml:"loop"` // play a file again when it ends
 }
 
 // Detector says what counts as a face.
@@ -134,9 +135,21 @@ type Web struct {
 
 // Log configures standard error.
 type Log struct {
-	Level  string `yaml:"level"`
-	Format string `yaml:"format"`
+	Level  LogLevel  `yaml:"level"`
+	Format LogFormat `yaml:"format"`
 }
+
+// LogLevel is debug, info, warn or error.
+type LogLevel string
+
+// LogFormat says how a log line is written.
+type LogFormat string
+
+// The log formats.
+const (
+	LogText LogFormat = "text"
+	LogJSON LogFormat = "json"
+)
 
 // Default returns the settings that an empty file gives.
 func Default() Config {
@@ -151,7 +164,7 @@ func Default() Config {
 		MQTT:     MQTT{Discovery: true, DiscoveryPrefix: "homeassistant", FacesPerSecond: 5},
 		Button:   Button{ActiveLow: true},
 		Web:      Web{Listen: "127.0.0.1:8780"},
-		Log:      Log{Level: "info", Format: "text"},
+		Log:      Log{Level: "info", Format: LogText},
 	}
 }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,20 +36,25 @@ func (w Web) ReadPassword() (Secret, error) {
 	return readSecret(w.Password, w.PasswordFile, "web-password")
 }
 
+const cameraCredential = "camera-password"
+
+// credentialPath, outside the service, lets root's check-config and doctor look where systemd would.
+func credentialPath(name string) string {
+	return filepath.Join(cmp.Or(os.Getenv("CREDENTIALS_DIRECTORY"), "/etc/credstore"), name)
+}
+
 func readSecret(given Secret, path, credential string) (Secret, error) {
 	if given != "" {
 		return given, nil
 	}
 	optional := path == ""
 	if optional {
-		folder := os.Getenv("CREDENTIALS_DIRECTORY")
-		if folder == "" {
-			return "", nil
-		}
-		path = filepath.Join(folder, credential)
+		path = credentialPath(credential)
 	}
 	text, err := readText(path)
-	if err != nil && (!optional || !errors.Is(err, fs.ErrNotExist)) {
+	if optional && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
+		return "", nil
+	} else if err != nil {
 		return "", fmt.Errorf("password file: %w", err)
 	}
 	return Secret(strings.TrimRight(text, "\r\n")), nil
