@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [accept, board, soak]
+  build-tags: [accept, board, dist, guest, soak]
 
 linters:
   default: standard

@@ -30,7 +30,7 @@ env-armv6 := GOOS=linux GOARCH=arm GOARM=6
 
 TEST_PACKAGES := chromium cpio ffmpeg kmod libjpeg-turbo-progs liblinear-tools libsvm-tools \
 	mosquitto mosquitto-clients qemu-system-arm qemu-user-static systemd
-KERNEL_TESTS := -short ./model ./model/internal/... ./sensor/mjpeg
+KERNEL_TESTS := -short ./model ./model/internal/... ./sensor/mjpeg ./sensor/internal/luma
 
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
@@ -88,7 +88,7 @@ vet: vet-amd64 vet-arm64 vet-armv6 ## Compile and vet all code for amd64, arm64 
 
 vet-%:
 	$(env-$*) go build ./...
-	$(env-$*) go vet -tags accept,board,soak ./...
+	$(env-$*) go vet -tags accept,board,dist,guest,soak ./...
 	$(env-$*) go -C bench vet ./...
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code, or on PKGS
