@@ -1,0 +1,4 @@
+package mjpeg
+
+// lanes is the number of 16-bit values in a vector.
+const lanes = 16
