@@ -1,0 +1,158 @@
+// Package finder joins the parts of the conjunctive detector: a sweep proposes
+// candidates, looks judge and correct them, and merging leaves one box a face.
+package finder
+
+import (
+	"image"
+	"slices"
+	"unsafe"
+
+	"snowface/model/internal/look"
+	"snowface/model/internal/merge"
+	"snowface/model/internal/pyramid"
+	"snowface/model/internal/search"
+	"snowface/model/internal/sweep"
+)
+
+var (
+	SameFace      float32 = 0.6  // overlap at which corrected boxes are duplicates
+	Cover         float32 = 0.45 // share of a result that a better one may cover
+	SizeTolerance float32 = 1.2  // by which a result may miss the wanted sizes
+)
+
+// member is the memory of one thread.
+type member struct {
+	sweeper  sweep.Sweeper
+	examiner look.Examiner
+	windows  *merge.Best
+	found    func(search.Box)
+}
+
+// Finder is a [search.Finder].
+type Finder struct {
+	effort  *Effort
+	plan    sweep.Plan
+	pyramid *pyramid.Pyramid
+	merger  *merge.Merger
+	members []member
+	crew    *crew
+
+	// The jobs in hand, and the crew's functions for them, which are bound
+	// once because binding allocates.
+	tiles                   []sweep.Tile
+	boxes                   []search.Box
+	step                    look.Step
+	sweepTile, examineBatch func(member, job int)
+}
+
+// capacities returns how many windows and candidates are kept. Both leave
+// room for a frame that is full of the smallest faces.
+func capacities(l search.Limits) (windows, candidates int) {
+	candidates = min(2*l.MaxWidth*l.MaxHeight/(l.MinFace*l.MinFace)+64, 1<<15)
+	return 6 * candidates, candidates
+}
+
+func (e *Effort) plan(l search.Limits) sweep.Plan {
+	return sweep.Plan{Smallest: float64(l.MinFace), LevelsPerOctave: e.LevelsPerOctave}
+}
+
+// Memory is an upper bound on the bytes that [New] takes.
+func Memory(e *Effort, l search.Limits) int64 {
+	const rounding = 8 << 10 // the most that the allocator adds to one object
+	windows, candidates := capacities(l)
+	shared := pyramid.Size(l.MaxWidth, l.MaxHeight) + merge.Size(image.Pt(l.MaxWidth, l.MaxHeight), l.MinFace, candidates) +
+		e.plan(l).MaxTiles(l.MaxWidth, l.MaxHeight)*int(unsafe.Sizeof(sweep.Tile{})) + 5*rounding
+	each := sweep.Size() + look.Size() + merge.BestCapacity(windows)*int(unsafe.Sizeof(search.Box{})) + 4*rounding
+	return int64(shared) + int64(each)*int64(l.Threads)
+}
+
+// New takes all the memory that frames within the limits need.
+func New(e *Effort, l search.Limits) *Finder {
+	windows, candidates := capacities(l)
+	f := &Finder{
+		effort:  e,
+		plan:    e.plan(l),
+		pyramid: pyramid.New(l.MaxWidth, l.MaxHeight),
+		merger:  merge.New(image.Pt(l.MaxWidth, l.MaxHeight), l.MinFace, candidates),
+		members: make([]member, l.Threads),
+		crew:    newCrew(l.Threads),
+	}
+	f.tiles = make([]sweep.Tile, 0, f.plan.MaxTiles(l.MaxWidth, l.MaxHeight))
+	for i := range f.members {
+		best := merge.NewBest(windows)
+		f.members[i] = member{sweep.New(), look.New(), best, best.Add}
+	}
+	f.sweepTile = func(member, job int) {
+		m := &f.members[member]
+		m.sweeper.Sweep(f.pyramid, f.tiles[job], e.Passes, m.found)
+	}
+	f.examineBatch = func(member, job int) {
+		rest := f.boxes[job*f.step.Batch():]
+		f.members[member].examiner.Examine(f.pyramid, rest[:min(len(rest), f.step.Batch())], f.step)
+	}
+	return f
+}
+
+// Close stops the other threads.
+func (f *Finder) Close() { f.crew.close() }
+
+// Find implements [search.Finder].
+func (f *Finder) Find(frame *image.Gray, region search.Region) []search.Box {
+	if min(region.Rect.Dx(), region.Rect.Dy()) < pyramid.SmallestSide {
+		return nil
+	}
+	crop := surroundings(region).Intersect(frame.Rect)
+	region.Rect = region.Rect.Sub(crop.Min)
+	f.pyramid.Build(pyramid.Crop(frame, crop))
+	boxes := f.Candidates(region)
+	f.pyramid.Release()
+
+	boxes = slices.DeleteFunc(boxes, func(b search.Box) bool {
+		return b.Size*SizeTolerance < float32(region.MinFace) || b.Size > float32(region.MaxFace)*SizeTolerance ||
+			!image.Pt(int(b.X), int(b.Y)).In(region.Rect)
+	})
+	boxes = merge.Distinct(boxes, Cover, search.MaxBoxes)
+	for i := range boxes {
+		boxes[i].X += float32(crop.Min.X)
+		boxes[i].Y += float32(crop.Min.Y)
+		boxes[i].Score = f.effort.Calibration.Apply(boxes[i].Score)
+	}
+	return boxes
+}
+
+// surroundings is the region with the hair and shoulders of its faces. It
+// starts on a coarse grid, so that the larger octaves match the whole frame's.
+func surroundings(region search.Region) image.Rectangle {
+	const grid = 16
+	r := region.Rect.Inset(-min(region.MaxFace, region.Rect.Dx(), region.Rect.Dy()) / 2)
+	r.Min = image.Pt(r.Min.X&^(grid-1), r.Min.Y&^(grid-1))
+	return r
+}
+
+// Pyramid is what [Finder.Candidates] searches.
+func (f *Finder) Pyramid() *pyramid.Pyramid { return f.pyramid }
+
+// Candidates returns the boxes that pass every step, best first, with raw
+// scores. Training mines its non-faces with it.
+func (f *Finder) Candidates(region search.Region) []search.Box {
+	f.tiles = f.plan.Tiles(f.tiles[:0], region)
+	f.crew.run(len(f.tiles), f.sweepTile)
+	for _, other := range f.members[1:] {
+		for _, box := range other.windows.Take() {
+			f.members[0].found(box)
+		}
+	}
+	f.boxes = f.merger.Average(f.members[0].windows.Take(), f.effort.Overlap, f.effort.Base)
+	f.dropUnder(f.effort.Support)
+	for _, f.step = range f.effort.Steps {
+		f.crew.run((len(f.boxes)+f.step.Batch()-1)/f.step.Batch(), f.examineBatch)
+		f.dropUnder(f.step.Floor)
+		merge.Sort(f.boxes)
+		f.boxes = f.merger.Suppress(f.boxes, SameFace)
+	}
+	return f.boxes
+}
+
+func (f *Finder) dropUnder(floor float32) {
+	f.boxes = slices.DeleteFunc(f.boxes, func(b search.Box) bool { return b.Score < floor })
+}

@@ -1,0 +1,79 @@
+// Package pyramid keeps a frame at every halving of its size. Any other scale
+// is interpolated from the nearest larger octave when it is needed.
+package pyramid
+
+import (
+	"image"
+	"math"
+
+	"snowface/model/internal/kernel"
+	"snowface/model/internal/search"
+)
+
+// SmallestSide is the least width and height of a frame or an octave.
+const SmallestSide = 8
+
+// slack lets a vector kernel load a whole register from a narrow last row.
+const slack = 16
+
+// Pyramid holds the octaves of one frame at a time.
+type Pyramid struct {
+	octaves [16]kernel.Image
+	count   int
+	memory  []byte
+}
+
+// Size is the number of bytes that [New] takes for the octaves.
+func Size(maxWidth, maxHeight int) int { return maxWidth*maxHeight/3 + slack }
+
+// New makes room for frames of up to the given size.
+func New(maxWidth, maxHeight int) *Pyramid {
+	return &Pyramid{memory: make([]byte, Size(maxWidth, maxHeight))}
+}
+
+// Crop returns a part of a picture, without copying it.
+func Crop(m *image.Gray, r image.Rectangle) kernel.Image {
+	return kernel.Image{Pix: m.Pix[m.PixOffset(r.Min.X, r.Min.Y):], Width: r.Dx(), Height: r.Dy(), Stride: m.Stride}
+}
+
+// Build halves the frame, which must outlive its use here.
+func (p *Pyramid) Build(frame kernel.Image) {
+	p.octaves[0], p.count = frame, 1
+	for free := p.memory; min(frame.Width, frame.Height)/2 >= SmallestSide; p.count++ {
+		half := kernel.Image{Pix: free, Width: frame.Width / 2, Height: frame.Height / 2, Stride: frame.Width / 2}
+		kernel.Halve(half, frame)
+		p.octaves[p.count], frame, free = half, half, free[half.Width*half.Height:]
+	}
+}
+
+// Release drops the reference to the frame.
+func (p *Pyramid) Release() { p.octaves[0].Pix = nil }
+
+// Octave returns the smallest octave that has a pixel for every `scale` pixels
+// of the frame, and its size as a share of the frame's.
+func (p *Pyramid) Octave(scale float64) (octave kernel.Image, shrink float64) {
+	index, shrink := 0, 1.0
+	for ; index+1 < p.count && scale*shrink >= 2; index++ {
+		shrink /= 2
+	}
+	return p.octaves[index], shrink
+}
+
+// Fixed turns a distance in pixels into the kernels' fixed point.
+func Fixed(pixels float64) int32 { return int32(math.Floor(pixels*(1<<kernel.PositionBits) + 0.5)) }
+
+// Sample fills a patch so that the box is upright in its middle and `side`
+// pixels wide. A mirrored patch has left and right exchanged.
+func (p *Pyramid) Sample(patch *kernel.Patch, box search.Box, side float64, mirrored bool) {
+	scale := float64(box.Size) / side
+	octave, shrink := p.Octave(scale)
+	sin, cos := math.Sincos(float64(box.Roll))
+	a := kernel.Affine{DownX: Fixed(-sin * scale * shrink), DownY: Fixed(cos * scale * shrink)}
+	a.RightX, a.RightY = a.DownY, -a.DownX
+	if mirrored {
+		a.RightX, a.RightY = -a.RightX, -a.RightY
+	}
+	a.X = Fixed(float64(box.X)*shrink-0.5) - (a.RightX+a.DownX)*(kernel.PatchSide-1)/2
+	a.Y = Fixed(float64(box.Y)*shrink-0.5) - (a.RightY+a.DownY)*(kernel.PatchSide-1)/2
+	kernel.Warp(patch, octave, a)
+}

@@ -1,0 +1,118 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"image"
+
+	"snowface/internal/imagefile"
+	"snowface/model/dataset"
+	"snowface/model/internal/kernel"
+	"snowface/model/internal/parallel"
+	"snowface/model/internal/pyramid"
+	"snowface/model/internal/search"
+)
+
+// A face is kept as a tile with itself in the middle.
+const (
+	tileSide = 64
+	tileFace = 32
+)
+
+// HeldOut is how many faces there are for each that training leaves alone.
+const HeldOut = 32
+
+type face struct {
+	tile kernel.Image
+	roll float32
+}
+
+// scene is a picture that has no faces outside its ignored boxes.
+type scene struct {
+	picture    kernel.Image
+	ignored    []search.Box
+	lookalikes bool
+}
+
+// Data is the training material, decoded.
+type Data struct {
+	faces      []face
+	validation []face
+	scenes     []scene
+	checksum   uint32
+}
+
+// Load reads folders that have a labels.tsv. A picture with a face box gives
+// faces only, since it may show others that nobody labelled; every other
+// picture gives non-faces.
+func Load(folders []string, progress Progress) (*Data, error) {
+	var images []dataset.Image
+	for _, folder := range folders {
+		set, err := dataset.Load(folder)
+		if err != nil {
+			return nil, err
+		}
+		images = append(images, set.Images...)
+	}
+	parts, failures := make([]Data, len(images)), make([]error, len(images))
+	step := progress.start("reading images", len(images))
+	parallel.Each(len(images), func(_, i int) {
+		parts[i], failures[i] = loadImage(images[i])
+		step()
+	})
+	data := &Data{}
+	for i, part := range parts {
+		if failures[i] != nil {
+			return nil, failures[i]
+		}
+		for _, f := range part.faces {
+			if (len(data.faces)+len(data.validation))%HeldOut == HeldOut-1 {
+				data.validation = append(data.validation, f)
+			} else {
+				data.faces = append(data.faces, f)
+			}
+		}
+		data.scenes = append(data.scenes, part.scenes...)
+		data.checksum = crc32.Update(data.checksum, crc32.IEEETable, fmt.Append(nil, part.checksum, images[i].Boxes))
+	}
+	if len(data.faces) == 0 {
+		return nil, errors.New("no faces to train on: no row of labels.tsv has the kind face")
+	}
+	if len(data.scenes) == 0 {
+		return nil, errors.New("no non-faces to train on: add pictures of the kind empty, ignore or lookalike, at least 32 pixels a side")
+	}
+	return data, nil
+}
+
+func loadImage(labelled dataset.Image) (Data, error) {
+	gray, err := imagefile.ReadGray(labelled.Path)
+	if err != nil {
+		return Data{}, err
+	}
+	picture := pyramid.Crop(gray, gray.Rect)
+	if min(picture.Width, picture.Height) < pyramid.SmallestSide {
+		return Data{}, fmt.Errorf("%s: under %d pixels a side", labelled.Path, pyramid.SmallestSide)
+	}
+	data, background := Data{checksum: crc32.ChecksumIEEE(gray.Pix)}, scene{picture: picture}
+	octaves := pyramid.New(picture.Width, picture.Height)
+	octaves.Build(picture)
+	for _, label := range labelled.Boxes {
+		x, y := label.Centre()
+		box := search.Box{X: float32(x), Y: float32(y), Size: float32(label.Side())}
+		switch label.Kind {
+		case dataset.Face:
+			tile := newPicture(image.Pt(tileSide, tileSide))
+			render(tile, octaves, view{box, tileFace, false})
+			data.faces = append(data.faces, face{tile, radians(label.Roll)})
+		case dataset.Ignore:
+			background.ignored = append(background.ignored, box)
+		case dataset.Lookalike:
+			background.lookalikes = true
+		}
+	}
+	if len(data.faces) == 0 && min(picture.Width, picture.Height) >= kernel.PatchSide {
+		data.scenes = []scene{background}
+	}
+	return data, nil
+}

@@ -1,0 +1,141 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"snowface/model/internal/finder"
+	"snowface/model/internal/kernel"
+	"snowface/model/internal/look"
+	"snowface/model/internal/network"
+	"snowface/model/internal/search"
+	"snowface/model/internal/sweep"
+)
+
+// example is a patch as a part of the network will see it.
+type example struct {
+	patch      kernel.Patch
+	correction [network.Corrections]float64 // that would lead to the true box
+}
+
+// source appends the examples of one work item.
+type source func(s *studio, r *rand.Rand, to []example) []example
+
+// tilt is the roll of a face against an upright window: mostly slight, but up
+// to where a quarter-turned window takes over.
+func tilt(r *rand.Rand) float32 {
+	if chance(r, TiltShare) {
+		return radians(between(r, -48, 48))
+	}
+	return radians(10 * r.NormFloat64())
+}
+
+var TiltShare = 0.3
+
+func shaken(r *rand.Rand, box search.Box, shift, grow, roll float64) search.Box {
+	box.X += box.Size * float32(shift*r.NormFloat64())
+	box.Y += box.Size * float32(shift*r.NormFloat64())
+	box.Size *= float32(math.Exp(grow * r.NormFloat64()))
+	box.Roll += float32(roll * r.NormFloat64())
+	return box
+}
+
+func sweepExample(s *studio, box search.Box) (e example) {
+	s.staged.Sample(&e.patch, box, network.SweepFace, false)
+	kernel.Tone(e.patch[:], kernel.Block{Width: len(e.patch), Rows: 1, Stride: len(e.patch)})
+	return e
+}
+
+// sweepFaces gives faces as the nearest window of the sweep's grid sees them.
+func sweepFaces(s *studio, r *rand.Rand, to []example) []example {
+	for _, box := range s.crowd(r) {
+		box.Roll = tilt(r)
+		sin, cos := math.Sincos(float64(box.Roll))
+		pixel := float64(box.Size) / network.SweepFace
+		x, y := pixel*between(r, -0.5, 0.5), pixel*between(r, -1, 1)
+		box.X += float32(x*cos - y*sin)
+		box.Y += float32(x*sin + y*cos)
+		box.Size *= float32(math.Exp2(between(r, -0.25, 0.25)))
+		to = append(to, sweepExample(s, box))
+	}
+	return to
+}
+
+// sweepNonFaces gives random windows that the cascade so far accepts.
+func sweepNonFaces(cascade network.Cascade) source {
+	const perShot = 200
+	passes := []sweep.Pass{{Program: cascade.Compile(sweep.Layout, 0), RowStep: 2}}
+	if len(cascade) < 8 {
+		passes[0].RowStep = 16 // there is no lack of windows yet
+	}
+	return func(s *studio, r *rand.Rand, to []example) []example {
+		staged := s.scene(r)
+		s.staged.Build(staged.picture)
+		var kept []search.Box
+		seen := 0
+		keep := func(box search.Box) {
+			if staged.mayBeFace(box) {
+				return
+			}
+			if seen++; len(kept) < perShot {
+				kept = append(kept, box)
+			} else if i := r.IntN(seen); i < perShot {
+				kept[i] = box
+			}
+		}
+		for _, tile := range (sweep.Plan{Smallest: staged.smallest, LevelsPerOctave: 2}).Tiles(nil, staged.region()) {
+			s.sweeper.Sweep(s.staged, tile, passes, keep)
+		}
+		for _, box := range kept {
+			to = append(to, sweepExample(s, box))
+		}
+		return to
+	}
+}
+
+// lookFaces gives faces as the sweep proposes them and earlier looks pass them
+// on. Correctors see a wider spread of errors than judges do.
+func lookFaces(earlier []look.Step, spread float64) source {
+	return func(s *studio, r *rand.Rand, to []example) []example {
+		truths := s.crowd(r)
+		boxes := make([]search.Box, len(truths))
+		for i, truth := range truths {
+			boxes[i] = shaken(r, truth, 0.055*spread, 0.12*spread, 0)
+			boxes[i].Roll = tilt(r)
+		}
+		for _, step := range earlier {
+			for batch := range slices.Chunk(boxes, step.Batch()) {
+				s.examiner.Examine(s.staged, batch, step)
+			}
+		}
+		for i, box := range boxes {
+			if box.Score == look.Rejected {
+				continue
+			}
+			if len(earlier) > 0 {
+				box = shaken(r, box, 0.015*spread, 0.03*spread, 0.05*spread)
+			}
+			to = append(to, example{correction: look.Correction(box, truths[i])})
+			look.Cut(&to[len(to)-1].patch, s.staged, box, false)
+		}
+		return to
+	}
+}
+
+// lookNonFaces gives the false candidates of the real detector, as far as it
+// has been trained.
+func lookNonFaces(effort *finder.Effort) source {
+	return func(s *studio, r *rand.Rand, to []example) []example {
+		staged := s.scene(r)
+		f := s.finder(effort, int(staged.smallest))
+		f.Pyramid().Build(staged.picture)
+		for _, box := range f.Candidates(staged.region()) {
+			if !staged.mayBeFace(box) {
+				to = append(to, example{})
+				look.Cut(&to[len(to)-1].patch, f.Pyramid(), box, false)
+			}
+		}
+		return to
+	}
+}

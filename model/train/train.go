@@ -1,0 +1,65 @@
+// Package train builds a conjunctive model from labelled pictures.
+// docs/training.md describes the method.
+package train
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"snowface/model/internal/finder"
+	"snowface/model/internal/network"
+	"snowface/model/internal/parallel"
+	"snowface/model/internal/planes"
+	"snowface/model/train/conjunction"
+)
+
+type trainer struct {
+	ctx     context.Context
+	recipe  Recipe
+	random  *rand.Rand
+	studios []*studio
+	pools   [2]pool // faces and non-faces
+}
+
+// part is a piece of the network that is trained in one go, from its own seed
+// and the parts before it.
+type part struct {
+	name  string
+	steps int
+	train func(n *network.Network, step func())
+}
+
+func (t *trainer) parts() []part {
+	r := t.recipe
+	parts := []part{{"sweep", r.Sweep.Stages, func(n *network.Network, step func()) {
+		space := conjunction.Space{Planes: planes.Swept, Radius: r.Sweep.Radius}
+		n.Sweep = t.judge(r.Sweep, space, judgeSources{sweepFaces, sweepNonFaces}, step)
+	}}, {"hasty", 0, func(n *network.Network, _ func()) {
+		n.Hasty = t.hasty(n.Sweep, sweepFaces, r.HastyLoss)
+	}}}
+	for i, name := range []string{"first look", "second look"} {
+		recipe := r.Looks[i]
+		space := conjunction.Space{Planes: planes.Used, Radius: recipe.Judge.Radius}
+		parts = append(parts, part{name + ", correcting", network.Corrections * recipe.CorrectorStages, func(n *network.Network, step func()) {
+			n.Looks[i].Correctors = t.correctors(recipe.CorrectorStages, space, lookFaces(finder.Before(n, i).Steps, 1.3), step)
+		}}, part{name + ", judging", recipe.Judge.Stages, func(n *network.Network, step func()) {
+			earlier := finder.Before(n, i)
+			nonFaces := func(network.Cascade) source { return lookNonFaces(earlier) }
+			n.Looks[i].Judge = t.judge(recipe.Judge, space, judgeSources{lookFaces(earlier.Steps, 1), nonFaces}, step)
+		}})
+	}
+	return parts
+}
+
+func Experiment(data *Data, recipe Recipe, n *network.Network, which []int, done func(string)) {
+	t := &trainer{ctx: context.Background(), recipe: recipe}
+	for range parallel.Workers() {
+		t.studios = append(t.studios, newStudio(data))
+	}
+	for _, i := range which {
+		p := t.parts()[i]
+		t.random = rand.New(rand.NewPCG(recipe.Seed, uint64(i)))
+		p.train(n, func() {})
+		done(p.name)
+	}
+}
