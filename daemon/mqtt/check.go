@@ -3,7 +3,6 @@ package mqtt
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"time"
 
@@ -25,16 +24,14 @@ func check(ctx context.Context, config Config, patience time.Duration) error {
 	}
 	defer link.leave()
 	topic, echo := topicsOf(config).own("check"), make(chan struct{}, 1)
-	refused, err := link.subscribe(ctx, func(paho.Message) { replace(echo, struct{}{}) }, topic)
+	refused, err := link.subscribe(func(paho.Message) { replace(echo, struct{}{}) }, topic)
 	if refused != "" {
 		return errRefused("subscribe to", refused)
 	}
 	if err == nil {
-		err = link.await(ctx, link.Publish(topic, 1, false, "check"))
+		_, err = link.publish(topic, 1, false, "check")
 	}
-	if errors.Is(err, errHungUp) {
-		return fmt.Errorf("%w after the login: check the broker's access list", err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	// MQTT 3.1.1 acknowledges a forbidden message too, so only its return is proof.
@@ -43,7 +40,7 @@ func check(ctx context.Context, config Config, patience time.Duration) error {
 		return nil
 	case <-time.After(patience):
 		return errRefused("publish and read under", topicsOf(config).own("#"))
-	case <-ctx.Done():
-		return ctx.Err()
+	case <-link.alive.Done():
+		return fmt.Errorf("after the login: %w", context.Cause(link.alive))
 	}
 }

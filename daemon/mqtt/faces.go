@@ -33,11 +33,12 @@ func (f *faceFeed) offer(room *presence.State, seeing bool, perSecond float64) b
 		f.frame.Tracks, f.due, f.waiting = f.frame.Tracks[:0], time.Time{}, true
 		return true
 	}
-	if room.Time.Equal(f.frame.Time) || room.Time.After(f.frame.Time) && room.Time.Before(f.due) {
+	interval := time.Duration(float64(time.Second) / max(perSecond, 1e-6))
+	early := f.due.Sub(room.Time) > interval/4 // frames jitter
+	if room.Time.Equal(f.frame.Time) || room.Time.After(f.frame.Time) && early {
 		return false
 	}
 	// Counting from the last due time keeps the rate when frames fall between beats.
-	interval := time.Duration(float64(time.Second) / max(perSecond, 1e-6))
 	if room.Time.Sub(f.due).Abs() > interval {
 		f.due = room.Time
 	}

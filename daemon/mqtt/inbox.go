@@ -1,7 +1,6 @@
 package mqtt
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -22,13 +21,13 @@ type news struct {
 
 // subscribe listens for commands, and for what an earlier run left behind, such
 // as a zone that has since been deleted. A refusal does not end the connection.
-func (s *session) subscribe(ctx context.Context) (refusal, err error) {
+func (s *session) subscribe() (refusal, err error) {
 	commands := []string{s.topics.own("enabled/set"), s.topics.own("threshold/set")}
 	filters := []string{commands[0], commands[1], s.topics.own("status"), s.topics.own("zone/+/+")}
 	if s.topics.discovery != "" {
 		filters = append(filters, s.topics.birth, s.topics.discovery)
 	}
-	refused, err := s.link.subscribe(ctx, s.receive, filters...)
+	refused, err := s.link.subscribe(s.receive, filters...)
 	if refused == commands[0] || refused == commands[1] {
 		refusal = errRefused("subscribe to", refused)
 	}

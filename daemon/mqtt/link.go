@@ -19,13 +19,16 @@ import (
 	"snowface/daemon/mqtt/address"
 )
 
-// keepAlive makes a broker notice a dead board within one and a half times this.
-const keepAlive = 15 * time.Second
+const (
+	// keepAlive makes a broker notice a dead board within one and a half times this.
+	keepAlive    = 15 * time.Second
+	writeTimeout = 5 * time.Second
+)
 
 // link is one connection. It is cut, with no goodbye, when its context ends.
 type link struct {
-	paho.Client
-	lost     chan error
+	client   paho.Client
+	alive    context.Context // ends with the connection, and gives the cause
 	patience time.Duration
 }
 
@@ -48,21 +51,21 @@ func dial(ctx context.Context, config Config, patience time.Duration, suffix, wi
 	if err != nil {
 		return nil, explain(err, broker)
 	}
-	context.AfterFunc(ctx, func() { conn.Close() })
+	alive, end := context.WithCancelCause(ctx)
+	context.AfterFunc(alive, func() { conn.Close() })
 
-	l := &link{lost: make(chan error, 1), patience: patience}
 	options := paho.NewClientOptions().
 		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) { return limitPackets(conn), nil }).
 		AddBroker("tcp://opened"). // paho wants one
 		SetClientID("snowface-" + config.ID + suffix).SetUsername(broker.Username).SetPassword(broker.Password).
 		SetProtocolVersion(4).SetAutoReconnect(false).SetMaxIncomingPacketSize(maxPacket).
-		SetKeepAlive(keepAlive).SetPingTimeout(patience).SetConnectTimeout(patience).SetWriteTimeout(patience / 2).
-		SetConnectionLostHandler(func(_ paho.Client, err error) { l.lost <- lostError(err) })
+		SetKeepAlive(keepAlive).SetPingTimeout(patience).SetConnectTimeout(patience).SetWriteTimeout(writeTimeout).
+		SetConnectionLostHandler(func(_ paho.Client, err error) { end(lostError(err)) })
 	if will != "" {
 		options.SetWill(will, offline, 1, true)
 	}
-	l.Client = paho.NewClient(options)
-	token := l.Connect()
+	l := &link{paho.NewClient(options), alive, patience}
+	token := l.client.Connect()
 	<-token.Done() // bounded by the connect timeout and by ctx
 	if err := token.Error(); err != nil {
 		return nil, explain(err, broker)
@@ -70,28 +73,50 @@ func dial(ctx context.Context, config Config, patience time.Duration, suffix, wi
 	return l, nil
 }
 
+// request makes a call to paho, which sits out its whole write timeout if the
+// connection drops at that moment. Such a call is left behind.
+func (l *link) request(call func() paho.Token) (paho.Token, error) {
+	if l.alive.Err() == nil {
+		result := make(chan paho.Token, 1)
+		go func() { result <- call() }()
+		select {
+		case token := <-result:
+			return token, lostError(token.Error())
+		case <-l.alive.Done():
+		}
+	}
+	return nil, context.Cause(l.alive)
+}
+
+func (l *link) publish(topic string, qos byte, retained bool, payload string) (paho.Token, error) {
+	return l.request(func() paho.Token { return l.client.Publish(topic, qos, retained, payload) })
+}
+
 // await waits for the broker's answer to a request.
-func (l *link) await(ctx context.Context, token paho.Token) error {
+func (l *link) await(token paho.Token) error {
 	select {
 	case <-token.Done():
 		return lostError(token.Error())
-	case err := <-l.lost:
-		return err
+	case <-l.alive.Done():
+		return context.Cause(l.alive)
 	case <-time.After(l.patience):
 		return errStalled
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 
 // subscribe returns the first of the topics that the broker refused, if any.
-func (l *link) subscribe(ctx context.Context, handler func(paho.Message), topics ...string) (refused string, err error) {
+func (l *link) subscribe(handler func(paho.Message), topics ...string) (refused string, err error) {
 	filters := map[string]byte{}
 	for _, topic := range topics {
 		filters[topic] = 1
 	}
-	token := l.SubscribeMultiple(filters, func(_ paho.Client, message paho.Message) { handler(message) })
-	if err := l.await(ctx, token); err != nil {
+	token, err := l.request(func() paho.Token {
+		return l.client.SubscribeMultiple(filters, func(_ paho.Client, message paho.Message) { handler(message) })
+	})
+	if err == nil {
+		err = l.await(token)
+	}
+	if err != nil {
 		return "", err
 	}
 	const failure = 0x80 // paho reports no error for it
@@ -104,7 +129,7 @@ func (l *link) subscribe(ctx context.Context, handler func(paho.Message), topics
 }
 
 // leave disconnects, which cancels the will.
-func (l *link) leave() { l.Disconnect(uint(l.patience.Milliseconds())) }
+func (l *link) leave() { l.client.Disconnect(1000) }
 
 // resolveLogin completes the broker's URL with the login from the other settings.
 func resolveLogin(config Config) (address.Broker, error) {

@@ -124,7 +124,7 @@ func (c *Client) converse(ctx context.Context, t *term, connected func()) error 
 		return err
 	}
 	s := newSession(c, link, topics)
-	refusal, err := s.subscribe(ctx)
+	refusal, err := s.subscribe()
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (c *Client) converse(ctx context.Context, t *term, connected func()) error 
 	if refusal != nil {
 		c.log.Warn("commands will not arrive", "error", refusal)
 	}
-	return s.serve(ctx, t.retired.Done())
+	return s.serve(t.retired.Done())
 }
 
 func (c *Client) setStatus(connected bool, err error) {

@@ -23,6 +23,7 @@ type session struct {
 	news      news                 // guarded by the client's lock
 	refusedAt map[string]time.Time // used only by receive
 
+	failure   error // the first from publish, after which nothing is sent
 	inFlight  []flight
 	lastEvent int64             // the number of the last event sent
 	held      map[string]string // the broker's retained payloads
@@ -53,7 +54,7 @@ func newSession(client *Client, link *link, topics topics) *session {
 
 // serve publishes until the connection fails or is retired. It never waits for an
 // answer before it sends a change, so one slow answer delays nothing.
-func (s *session) serve(ctx context.Context, retired <-chan struct{}) error {
+func (s *session) serve(retired <-chan struct{}) error {
 	statsTicker := time.NewTicker(s.client.timing.stats)
 	defer statsTicker.Stop()
 	overdue := time.NewTimer(s.link.patience)
@@ -61,6 +62,9 @@ func (s *session) serve(ctx context.Context, retired <-chan struct{}) error {
 	for {
 		if len(s.inFlight) < window {
 			s.publishNews()
+		}
+		if s.failure != nil {
+			return s.failure
 		}
 		var answered <-chan struct{}
 		overdue.Stop()
@@ -73,15 +77,15 @@ func (s *session) serve(ctx context.Context, retired <-chan struct{}) error {
 		case <-statsTicker.C:
 			s.statsDue = true
 		case <-answered:
-			if err := s.land(ctx); err != nil {
+			if err := s.land(); err != nil {
 				return err
 			}
 		case <-overdue.C:
 			return errStalled
-		case err := <-s.link.lost:
-			return err
+		case <-s.link.alive.Done():
+			return context.Cause(s.link.alive)
 		case <-retired:
-			return s.sayGoodbye(ctx)
+			return s.sayGoodbye()
 		}
 	}
 }
@@ -208,16 +212,19 @@ func (s *session) retain(m message) {
 }
 
 func (s *session) publish(topic string, qos byte, retained bool, payload string, event *queuedEvent) {
-	if n := len(s.inFlight); n > 0 && s.inFlight[n-1].token.Error() != nil {
-		return // the session is about to end, and paho would block on each message
+	if s.failure != nil {
+		return
 	}
-	s.inFlight = append(s.inFlight, flight{s.link.Publish(topic, qos, retained, payload), time.Now(), event})
+	var token paho.Token
+	if token, s.failure = s.link.publish(topic, qos, retained, payload); s.failure == nil {
+		s.inFlight = append(s.inFlight, flight{token, time.Now(), event})
+	}
 }
 
 // land waits for the answer to the oldest message.
-func (s *session) land(ctx context.Context) error {
+func (s *session) land() error {
 	oldest := s.inFlight[0]
-	if err := s.link.await(ctx, oldest.token); err != nil {
+	if err := s.link.await(oldest.token); err != nil {
 		return err
 	}
 	s.inFlight = s.inFlight[1:]
@@ -235,22 +242,22 @@ func (s *session) land(ctx context.Context) error {
 	return nil
 }
 
-func (s *session) landAll(ctx context.Context) error {
+func (s *session) landAll() error {
 	for len(s.inFlight) > 0 {
-		if err := s.land(ctx); err != nil {
+		if err := s.land(); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.failure
 }
 
 // sayGoodbye flushes and says offline. If it fails, the will says so instead.
-func (s *session) sayGoodbye(ctx context.Context) error {
+func (s *session) sayGoodbye() error {
 	s.statsDue = true
 	for sent := int64(-1); sent != s.lastEvent; {
 		sent = s.lastEvent
 		s.publishNews()
-		if err := s.landAll(ctx); err != nil {
+		if err := s.landAll(); err != nil {
 			return err
 		}
 	}
@@ -266,7 +273,7 @@ func (s *session) sayGoodbye(ctx context.Context) error {
 		s.view.camera, s.view.seeing, s.view.picture = false, false, ""
 		s.hold(offline)
 	}
-	if err := s.landAll(ctx); err != nil {
+	if err := s.landAll(); err != nil {
 		return err
 	}
 	s.link.leave()
