@@ -1,9 +1,16 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"snowface/daemon/config"
+	"snowface/daemon/state"
+	"snowface/daemon/web"
+	"snowface/model"
 )
 
 type checkConfigCommand struct {
@@ -15,7 +22,48 @@ func (c checkConfigCommand) Run() error {
 	if err != nil {
 		return err
 	}
+	if err := checkNamedFiles(settings); err != nil {
+		return err
+	}
 	settings.ID = settings.DeviceID(c.File)
+	saved, err := c.savedState(settings.ID)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "snowface: values set at run time are not shown:", err)
+	}
+	settings, overrides := saved.Overrides.Apply(settings)
+	for _, key := range overrides.Keys() {
+		fmt.Printf("# %s was set at run time, and wins until it changes in the file.\n", key)
+	}
 	_, err = os.Stdout.Write(config.Marshal(settings))
 	return err
+}
+
+// checkNamedFiles reads the files without which the daemon does not start.
+func checkNamedFiles(settings config.Config) error {
+	if settings.Detector.Model != "" {
+		if _, err := model.Load(settings.Detector.Model); err != nil {
+			return &config.Error{Key: "detector.model", Err: err}
+		}
+	}
+	if err := web.Check(settings.Web); err != nil {
+		return &config.Error{Err: err}
+	}
+	return nil
+}
+
+// savedState looks where the service keeps its state, if the file is one of the service's.
+func (c checkConfigCommand) savedState(id string) (state.Saved, error) {
+	path, err := filepath.Abs(cmp.Or(c.File, config.DefaultPath))
+	if err != nil {
+		return state.Saved{}, err
+	}
+	folder := "/var/lib/snowface"
+	if filepath.Dir(path) != filepath.Dir(config.DefaultPath) || os.Getenv("STATE_DIRECTORY") != "" {
+		if folder, err = state.Folder(id); err != nil {
+			return state.Saved{}, err
+		}
+	} else if path != config.DefaultPath {
+		folder += "-" + strings.TrimSuffix(filepath.Base(path), ".yaml")
+	}
+	return state.File{Folder: folder}.Load()
 }

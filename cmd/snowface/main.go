@@ -17,6 +17,7 @@ import (
 // commands lists the subcommands. A Run method may take a context.Context,
 // which ends on SIGINT or SIGTERM.
 type commands struct {
+	Run         runCommand         `cmd:"" help:"Watch a camera, and drive the pins and MQTT."`
 	CheckConfig checkConfigCommand `cmd:"" help:"Print the settings in force, or the mistake in a configuration file."`
 	Version     versionCommand     `cmd:"" help:"Print the version."`
 }
