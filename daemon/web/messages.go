@@ -13,6 +13,10 @@ const (
 	frameMessage    = "frame"
 )
 
+type message interface {
+	Presence | presence.Event | Frame
+}
+
 // Presence is the occupancy of a zone, or of the whole picture. Present and
 // Count are null while the camera cannot see.
 type Presence struct {

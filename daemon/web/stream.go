@@ -70,8 +70,8 @@ func writeUpdate(w io.Writer, u update) error {
 	return writeMessage(w, presenceMessage, newPresence(u.zone, u.seeing, u.occupancy))
 }
 
-func writeMessage[T Presence | Frame | presence.Event](w io.Writer, name string, message T) error {
-	data, err := json.Marshal(message)
+func writeMessage[T message](w io.Writer, name string, content T) error {
+	data, err := json.Marshal(content)
 	if err != nil {
 		return err
 	}

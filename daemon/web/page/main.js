@@ -16,11 +16,15 @@ const explain = (error) => (error instanceof Refusal ? error.message : "The daem
 const sliderThreshold = () => (100 - slider.valueAsNumber) / 100;
 const showThreshold = (threshold) => fill(byId("threshold"), `threshold ${threshold.toFixed(2)}`);
 
+function showNoPicture() {
+  clearPicture(latest?.camera.privacy ? "Privacy is on: the camera is shut." : "No picture from the camera.");
+}
+
 function show(report) {
   latest = report;
   showStatus(report);
   showAreas(report);
-  if (report.camera.privacy) clearPicture("Privacy is on: the camera is shut.");
+  if (report.camera.privacy) showNoPicture();
   if (!sliding) {
     slider.value = Math.round(100 - 100 * report.settings.threshold);
     showThreshold(report.settings.threshold);
@@ -71,6 +75,4 @@ repeat(statusEveryMs, async () => {
   if (changes === before) show(report);
 }, (error) => showUnreachable(explain(error)));
 
-repeat(0, showNextPicture, () => {
-  if (!latest?.camera.privacy) clearPicture("No picture from the camera.");
-});
+repeat(0, showNextPicture, showNoPicture);
