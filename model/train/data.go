@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"image"
+	"slices"
 
 	"snowface/internal/imagefile"
 	"snowface/model/dataset"
@@ -22,6 +23,8 @@ const (
 
 // HeldOut is how many faces there are for each that training leaves alone.
 const HeldOut = 32
+
+var MinConf = 0.0
 
 type face struct {
 	tile kernel.Image
@@ -41,12 +44,17 @@ type Data struct {
 	validation []face
 	scenes     []scene
 	checksum   uint32
+
+	calibration *dataset.Set
 }
 
 // Load reads folders that have a labels.tsv. A picture with a face box gives
 // faces only, since it may show others that nobody labelled; every other
 // picture gives non-faces.
-func Load(folders []string, progress Progress) (*Data, error) {
+//
+// Scores are calibrated on the pictures of a further folder or, if its name is
+// empty, on every eighth picture of non-faces, which training then leaves alone.
+func Load(folders []string, calibrationFolder string, progress Progress) (*Data, error) {
 	var images []dataset.Image
 	for _, folder := range folders {
 		set, err := dataset.Load(folder)
@@ -55,13 +63,22 @@ func Load(folders []string, progress Progress) (*Data, error) {
 		}
 		images = append(images, set.Images...)
 	}
+	calibration := &dataset.Set{}
+	if calibrationFolder == "" {
+		images, calibration.Images = holdBack(images)
+	} else {
+		var err error
+		if calibration, err = dataset.Load(calibrationFolder); err != nil {
+			return nil, err
+		}
+	}
 	parts, failures := make([]Data, len(images)), make([]error, len(images))
 	step := progress.start("reading images", len(images))
 	parallel.Each(len(images), func(_, i int) {
 		parts[i], failures[i] = loadImage(images[i])
 		step()
 	})
-	data := &Data{}
+	data := &Data{calibration: calibration}
 	for i, part := range parts {
 		if failures[i] != nil {
 			return nil, failures[i]
@@ -82,7 +99,24 @@ func Load(folders []string, progress Progress) (*Data, error) {
 	if len(data.scenes) == 0 {
 		return nil, errors.New("no non-faces to train on: add pictures of the kind empty, ignore or lookalike, at least 32 pixels a side")
 	}
+	if len(calibration.Images) == 0 {
+		return nil, errors.New("nothing to calibrate on: add more pictures of the kind empty or ignore, or name a folder for it")
+	}
 	return data, nil
+}
+
+func holdBack(images []dataset.Image) (kept, held []dataset.Image) {
+	ordinary := 0
+	for _, labelled := range images {
+		if !slices.ContainsFunc(labelled.Boxes, func(b dataset.Box) bool { return b.Kind != dataset.Ignore }) {
+			if ordinary++; ordinary%8 == 2 {
+				held = append(held, labelled)
+				continue
+			}
+		}
+		kept = append(kept, labelled)
+	}
+	return kept, held
 }
 
 func loadImage(labelled dataset.Image) (Data, error) {
@@ -97,11 +131,16 @@ func loadImage(labelled dataset.Image) (Data, error) {
 	data, background := Data{checksum: crc32.ChecksumIEEE(gray.Pix)}, scene{picture: picture}
 	octaves := pyramid.New(picture.Width, picture.Height)
 	octaves.Build(picture)
+	hasFaces := false
 	for _, label := range labelled.Boxes {
 		x, y := label.Centre()
 		box := search.Box{X: float32(x), Y: float32(y), Size: float32(label.Side())}
 		switch label.Kind {
 		case dataset.Face:
+			hasFaces = true
+			if label.Confidence < MinConf {
+				continue
+			}
 			tile := newPicture(image.Pt(tileSide, tileSide))
 			render(tile, octaves, view{box, tileFace, false})
 			data.faces = append(data.faces, face{tile, radians(label.Roll)})
@@ -111,7 +150,7 @@ func loadImage(labelled dataset.Image) (Data, error) {
 			background.lookalikes = true
 		}
 	}
-	if len(data.faces) == 0 && min(picture.Width, picture.Height) >= kernel.PatchSide {
+	if !hasFaces && min(picture.Width, picture.Height) >= kernel.PatchSide {
 		data.scenes = []scene{background}
 	}
 	return data, nil

@@ -57,7 +57,7 @@ const fewestExamples = 100
 func lossShare(stage int) float64 { return math.Pow(min(8/float64(stage+1), 1), 1.3) }
 
 func (t *trainer) judgeStage(chooser *conjunction.Chooser, recipe JudgeRecipe, index int) network.Stage {
-	odds := mistakeOdds(t.pools[0].histogram(), t.pools[1].histogram(), recipe.Unit)
+	odds := mistakeOdds(t.pools[0].histogram(), t.pools[1].histogram(), recipe)
 	var classes [2][]*member
 	for class := range classes {
 		classes[class] = t.pools[class].draw(t.random, t.recipe.Lessons/2, func(m *member) float64 { return odds[class][uint16(m.score)] })
@@ -111,24 +111,27 @@ func (p *pool) threshold(share float64) int16 {
 
 // mistakeOdds returns, by class and score, the chance of being mistaken for
 // the other class, with the boundary where both classes make as many mistakes.
-func mistakeOdds(faces, nonFaces []bin, unit float64) *[2][1 << 16]float64 {
+func mistakeOdds(faces, nonFaces []bin, recipe JudgeRecipe) *[2][1 << 16]float64 {
 	odds := new([2][1 << 16]float64)
 	low, high := float64(math.MinInt16), float64(math.MaxInt16)
 	for range 18 {
 		boundary, sums := (low+high)/2, [2]float64{}
 		for class, bins := range [][]bin{faces, nonFaces} {
 			for _, b := range bins {
-				lead := (float64(b.score) - boundary) / unit * float64(1-2*class)
+				lead := (float64(b.score) - boundary) / recipe.Unit * float64(1-2*class)
 				odds[class][uint16(b.score)] = 1 / (1 + math.Exp(min(lead, 50)))
 				sums[class] += odds[class][uint16(b.score)] * float64(b.count)
 			}
 		}
-		if sums[0] > sums[1] {
+		if sums[0] > recipe.Strictness*sums[1] {
 			high = boundary
 		} else {
 			low = boundary
 		}
 		lastLoss = sums[0]
+	}
+	for _, b := range faces {
+		odds[0][uint16(b.score)] /= 1 + math.Exp(min((low-float64(b.score))/recipe.Unit-recipe.Hopeless, 50))
 	}
 	return odds
 }

@@ -4,8 +4,11 @@ package train
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math/rand/v2"
 
+	"snowface/model/dataset"
 	"snowface/model/internal/finder"
 	"snowface/model/internal/network"
 	"snowface/model/internal/parallel"
@@ -51,11 +54,48 @@ func (t *trainer) parts() []part {
 	return parts
 }
 
-func Experiment(data *Data, recipe Recipe, n *network.Network, which []int, done func(string)) {
-	t := &trainer{ctx: context.Background(), recipe: recipe}
+func newTrainer(ctx context.Context, data *Data, recipe Recipe) *trainer {
+	t := &trainer{ctx: ctx, recipe: recipe}
 	for range parallel.Workers() {
 		t.studios = append(t.studios, newStudio(data))
 	}
+	return t
+}
+
+// Train returns the bytes of a model file. It saves its work in the checkpoint
+// file after each part, and resumes from one that it finds there. The result
+// depends on the data and the recipe alone.
+func Train(ctx context.Context, data *Data, recipe Recipe, checkpointPath string, progress Progress) ([]byte, error) {
+	state, err := loadCheckpoint(checkpointPath, fmt.Sprint(data.checksum, recipe))
+	if err != nil {
+		return nil, err
+	}
+	t := newTrainer(ctx, data, recipe)
+	for parts := t.parts(); state.PartsDone < len(parts); {
+		p := parts[state.PartsDone]
+		t.random = rand.New(rand.NewPCG(recipe.Seed, uint64(state.PartsDone)))
+		p.train(&state.Network, progress.start(p.name, p.steps))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if len(state.Network.Sweep) == 0 {
+			return nil, errors.New("too few non-faces to train on: add pictures of the kind empty")
+		}
+		state.PartsDone++
+		if err := state.save(checkpointPath); err != nil {
+			return nil, err
+		}
+	}
+	if err := calibrate(ctx, &state.Network, data.calibration, progress); err != nil {
+		return nil, err
+	}
+	return state.Network.Encode(), nil
+}
+
+func Calibrate(n *network.Network, set *dataset.Set) error { return calibrate(context.Background(), n, set, nil) }
+
+func Experiment(data *Data, recipe Recipe, n *network.Network, which []int, done func(string)) {
+	t := newTrainer(context.Background(), data, recipe)
 	for _, i := range which {
 		p := t.parts()[i]
 		t.random = rand.New(rand.NewPCG(recipe.Seed, uint64(i)))

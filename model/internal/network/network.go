@@ -18,6 +18,12 @@ type Point struct {
 	Plane, X, Y uint8
 }
 
+// Valid reports whether one of the first planeCount planes has a value here.
+func (p Point) Valid(planeCount int) bool {
+	margin := uint8(planes.Margin(int(p.Plane)))
+	return int(p.Plane) < planeCount && min(p.X, p.Y) >= margin && max(p.X, p.Y) < kernel.PatchSide-margin
+}
+
 // MaxMargin is the highest margin of a test.
 const MaxMargin = 63
 
@@ -68,10 +74,21 @@ type Calibration struct {
 	Spread float32 // the rise above that which makes 0.75
 }
 
+func (c Calibration) valid() bool {
+	const limit = 1e6
+	return c.Middle > -limit && c.Middle < limit && c.Spread >= 1 && c.Spread < limit
+}
+
 // Apply returns the calibrated score. The curve is algebraic, so that scores
 // far from the middle stay distinct at four digits.
 func (c Calibration) Apply(raw float32) float32 {
 	return 0.5 + (raw-c.Middle)/(2*(c.Spread+max(raw-c.Middle, c.Middle-raw)))
+}
+
+// Raw is the inverse of Apply.
+func (c Calibration) Raw(score float64) float64 {
+	lead := 2*score - 1
+	return float64(c.Middle) + float64(c.Spread)*lead/(1-max(lead, -lead))
 }
 
 // Network is the whole detector.

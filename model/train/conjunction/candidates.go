@@ -1,7 +1,6 @@
 package conjunction
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"snowface/model/internal/kernel"
@@ -15,10 +14,10 @@ type Space struct {
 	Radius float64 // a disc around the patch's centre
 }
 
-func (s Space) holds(plane, x, y int) bool {
+func (s Space) holds(p network.Point) bool {
 	const centre = (kernel.PatchSide - 1) / 2.0
-	margin := planes.Margin(plane)
-	return min(x, y) >= margin && max(x, y) < kernel.PatchSide-margin && math.Hypot(float64(x)-centre, float64(y)-centre) <= s.Radius
+	x, y := float64(p.X)-centre, float64(p.Y)-centre
+	return p.Valid(s.Planes) && x*x+y*y <= s.Radius*s.Radius
 }
 
 // near returns a random point within reach of another, in a comparable plane.
@@ -28,8 +27,9 @@ func (s Space) near(r *rand.Rand, p network.Point, reach int, samePlane bool) ne
 		if !samePlane {
 			plane = r.IntN(s.Planes)
 		}
-		if planes.IsEdge(plane) == planes.IsEdge(int(p.Plane)) && s.holds(plane, x, y) {
-			return network.Point{Plane: uint8(plane), X: uint8(x), Y: uint8(y)}
+		point := network.Point{Plane: uint8(plane), X: uint8(x), Y: uint8(y)}
+		if planes.IsEdge(plane) == planes.IsEdge(int(p.Plane)) && s.holds(point) {
+			return point
 		}
 	}
 }
