@@ -109,7 +109,7 @@ bench: data test-packages ## Time every path, beside the peers, on DATA
 	go -C bench run . --data '$(DATA)' $(ARGS)
 
 model: data ## Train the shipped model again from DATA
-	go run ./cmd/snowface-lab train --out model/default.snow $(DATA)/train/faces $(DATA)/train/scenes $(DATA)/train/lookalikes
+	go run ./cmd/snowface-lab train --out model/default.snow --calibrate $(DATA)/bench/fddb $(DATA)/train/faces $(DATA)/train/scenes $(DATA)/train/lookalikes
 
 clean: ## Remove everything built in this checkout
 	rm -rf bin build dist

@@ -1,8 +1,11 @@
 package model
 
 import (
+	"snowface/model/internal/finder"
 	"snowface/model/internal/modelfile"
 	"snowface/model/internal/search"
 )
 
-var decoders = map[modelfile.Kind]func(modelfile.File) (search.Network, error){}
+var decoders = map[modelfile.Kind]func(modelfile.File) (search.Network, error){
+	modelfile.Conjunctive: finder.Decode,
+}

@@ -16,7 +16,8 @@ import (
 // which ends on SIGINT or SIGTERM, and a *kong.Context for its output streams.
 // A Validate method reports bad usage.
 type commands struct {
-	Eval evalCommand `cmd:"" help:"Score a model on labelled images, beside other detectors."`
+	Train trainCommand `cmd:"" help:"Train a model on labelled images."`
+	Eval  evalCommand  `cmd:"" help:"Score a model on labelled images, beside other detectors."`
 }
 
 const exitUsage = 2

@@ -17,15 +17,15 @@ type Recipe struct {
 
 // JudgeRecipe describes a cascade that tells faces from non-faces.
 type JudgeRecipe struct {
-	Stages      int
-	Radius      float64
+	Stages               int
+	Radius               float64
 	Strictness, Hopeless float64
-	Unit        float64 // score for one unit of log odds
-	Caution     float64 // the share of its learnt weights that a late stage keeps
-	Loss        float64 // the share of faces that each early stage gives up
-	RefillEvery int     // most stages between refills of the pools
-	Mined       int     // least non-faces considered in a refill
-	Shots       int     // most pictures searched in a refill
+	Unit                 float64 // score for one unit of log odds
+	Caution              float64 // the share of its learnt weights that a late stage keeps
+	Loss                 float64 // the share of faces that each early stage gives up
+	RefillEvery          int     // most stages between refills of the pools
+	Mined                int     // least non-faces considered in a refill
+	Shots                int     // most pictures searched in a refill
 }
 
 // LookRecipe describes one look.

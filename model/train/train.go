@@ -92,7 +92,9 @@ func Train(ctx context.Context, data *Data, recipe Recipe, checkpointPath string
 	return state.Network.Encode(), nil
 }
 
-func Calibrate(n *network.Network, set *dataset.Set) error { return calibrate(context.Background(), n, set, nil) }
+func Calibrate(n *network.Network, set *dataset.Set) error {
+	return calibrate(context.Background(), n, set, nil)
+}
 
 func Experiment(data *Data, recipe Recipe, n *network.Network, which []int, done func(string)) {
 	t := newTrainer(context.Background(), data, recipe)

@@ -62,7 +62,9 @@ func (n *Network) Encode() []byte {
 
 func (p Point) bits() uint32 { return uint32(p.Plane)<<10 | uint32(p.Y)<<5 | uint32(p.X) }
 
-func pointFrom(bits uint32) Point { return Point{uint8(bits >> 10 & 7), uint8(bits & 31), uint8(bits >> 5 & 31)} }
+func pointFrom(bits uint32) Point {
+	return Point{uint8(bits >> 10 & 7), uint8(bits & 31), uint8(bits >> 5 & 31)}
+}
 
 func (t *Table) appendTo(out []byte) []byte {
 	for _, test := range t.Tests {
