@@ -20,6 +20,7 @@ type commands struct {
 	Run         runCommand         `cmd:"" help:"Watch a camera, and drive the pins and MQTT."`
 	Demo        demoCommand        `cmd:"" help:"Run on a built-in scene with a simulated pin: no camera or board needed."`
 	Watch       watchCommand       `cmd:"" help:"Follow the running daemon: run commands as presence changes, or print a target."`
+	Detect      detectCommand      `cmd:"" help:"Find the faces in still images."`
 	CheckConfig checkConfigCommand `cmd:"" help:"Print the settings in force, or the mistake in a configuration file."`
 	Version     versionCommand     `cmd:"" help:"Print the version."`
 }

@@ -56,18 +56,18 @@ type Reader struct {
 func (r *Reader) ReadFile(path string) (*image.Gray, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, nameError(path, err)
+		return nil, NameError(path, err)
 	}
 	defer file.Close()
 	gray, err := r.Read(file)
 	if err != nil {
-		return nil, nameError(path, err)
+		return nil, NameError(path, err)
 	}
 	return gray, nil
 }
 
-// nameError puts the path in front of the cause, once.
-func nameError(path string, err error) error {
+// NameError puts a path in front of the cause of an error, once.
+func NameError(path string, err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
@@ -76,9 +76,14 @@ func nameError(path string, err error) error {
 
 // Read decodes an image to grey. The content decides the format.
 func (r *Reader) Read(source io.Reader) (*image.Gray, error) {
-	if err := r.load(source); err != nil {
+	if _, err := r.Load(source); err != nil {
 		return nil, err
 	}
+	return r.Gray()
+}
+
+// Gray decodes the image last loaded.
+func (r *Reader) Gray() (*image.Gray, error) {
 	if err := r.decodeGray(); err != nil {
 		return nil, err
 	}
@@ -91,7 +96,7 @@ func (r *Reader) Read(source io.Reader) (*image.Gray, error) {
 	return &r.upright, nil
 }
 
-// Colour decodes the image last read again, in colour and in new memory.
+// Colour decodes the image last loaded, in colour and in new memory.
 func (r *Reader) Colour() (*image.RGBA, error) {
 	decoded, err := r.decode()
 	if err != nil {
@@ -110,31 +115,32 @@ func (r *Reader) Colour() (*image.RGBA, error) {
 	return upright, nil
 }
 
-// load checks the header, and only then reads the rest of the file.
-func (r *Reader) load(source io.Reader) error {
+// Load is the first half of [Reader.Read]: it checks the header, only then
+// reads the rest, and returns the number of pixels to decode.
+func (r *Reader) Load(source io.Reader) (pixels int64, err error) {
 	r.file.Reset()
 	header := &recorder{source: io.LimitReader(source, maxMetadataBytes), copy: &r.file}
 	config, format, err := image.DecodeConfig(header)
 	r.format, r.size = format, image.Pt(config.Width, config.Height)
 	switch {
 	case header.err != nil:
-		return header.err
+		return 0, header.err
 	case r.file.Len() == 0:
-		return errors.New("empty file")
+		return 0, errors.New("empty file")
 	case errors.Is(err, image.ErrFormat):
-		return errors.New("not a JPEG, PNG, GIF, BMP, WebP or PGM image")
+		return 0, errors.New("not a JPEG, PNG, GIF, BMP, WebP or PGM image")
 	case err != nil:
-		return r.decodeError(err)
+		return 0, r.decodeError(err)
 	}
 	pixels, limit := int64(config.Width)*int64(config.Height), cmp.Or(r.MaxPixels, MaxPixels)
 	if config.Width <= 0 || config.Height <= 0 {
-		return fmt.Errorf("image of %d×%d has no pixels", config.Width, config.Height)
+		return 0, fmt.Errorf("image of %d×%d has no pixels", config.Width, config.Height)
 	}
 	if pixels > int64(limit) {
-		return fmt.Errorf("image of %d×%d is over the limit of %.4g megapixels", config.Width, config.Height, float64(limit)/1e6)
+		return 0, fmt.Errorf("image of %d×%d is over the limit of %.4g megapixels", config.Width, config.Height, float64(limit)/1e6)
 	}
 	_, err = r.file.ReadFrom(io.LimitReader(source, maxMetadataBytes+maxBytesPerPixel*pixels))
-	return err
+	return pixels, err
 }
 
 // recorder keeps what was read and why reading failed, which

@@ -18,32 +18,33 @@ func HasExtension(name string) bool {
 
 // List returns the paths of the images directly in a folder, in the order
 // that people number them: 2.jpg before 10.jpg. It leaves out hidden files.
-func List(folder string) ([]string, error) { return list(folder, false) }
+func List(folder string) ([]string, error) {
+	paths, failures := list(folder, false)
+	return paths, errors.Join(failures...)
+}
 
-// ListTree is [List] with subfolders, but not links to folders. If some cannot
-// be read, it returns the other images together with the error.
-func ListTree(folder string) ([]string, error) { return list(folder, true) }
+// ListTree is [List] with subfolders, but not links to folders. It goes on
+// past those that it cannot read, and returns an error for each.
+func ListTree(folder string) (paths []string, failures []error) { return list(folder, true) }
 
-func list(folder string, descend bool) ([]string, error) {
+func list(folder string, descend bool) (paths []string, failures []error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		return nil, nameError(folder, err)
+		return nil, []error{NameError(folder, err)}
 	}
 	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return compareNumbered(a.Name(), b.Name()) })
 	prefix := strings.TrimSuffix(folder, "/") + "/" // as given: Join would rewrite it
-	var paths []string
-	var failures []error
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case strings.HasPrefix(name, "."):
 		case entry.IsDir() && descend:
-			inner, err := list(prefix+name, descend)
-			paths, failures = append(paths, inner...), append(failures, err)
+			inner, errs := list(prefix+name, descend)
+			paths, failures = append(paths, inner...), append(failures, errs...)
 		case entry.Type()&^os.ModeSymlink == 0 && HasExtension(name):
 			paths = append(paths, prefix+name)
 		}
 	}
-	return paths, errors.Join(failures...)
+	return paths, failures
 }
 
 // compareNumbered orders text by bytes, but runs of digits by their value.
