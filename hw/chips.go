@@ -1,7 +1,9 @@
 package hw
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,29 +18,31 @@ import (
 // earlier boards. Chip numbers change between kernels; labels do not.
 var headerLabels = []string{"pinctrl-rp1", "pinctrl-bcm2711", "pinctrl-bcm2835"}
 
-// chipName is what a chip can be chosen by.
-type chipName struct{ label, path string }
+type chip struct {
+	label, path string
+	lines       int
+}
 
-// chooseChip returns the index of the chip that [Wire.Chip] names.
-func chooseChip(chips []chipName, wanted string) (int, error) {
+// chooseChip returns the chip that [Wire.Chip] names.
+func chooseChip(chips []chip, wanted string) (chip, error) {
 	target := resolve(filepath.Join("/dev", strings.TrimPrefix(wanted, "/dev/")))
-	index := slices.IndexFunc(chips, func(chip chipName) bool {
+	index := slices.IndexFunc(chips, func(c chip) bool {
 		if wanted == "" {
-			return slices.Contains(headerLabels, chip.label)
+			return slices.Contains(headerLabels, c.label)
 		}
-		return chip.label == wanted || resolve(chip.path) == target
+		return c.label == wanted || resolve(c.path) == target
 	})
 	if index >= 0 {
-		return index, nil
+		return chips[index], nil
 	}
 	var found []string
-	for _, chip := range chips {
-		found = append(found, fmt.Sprintf("%s (%s)", chip.label, chip.path))
+	for _, c := range chips {
+		found = append(found, fmt.Sprintf("%s (%s)", c.label, c.path))
 	}
 	if wanted == "" {
 		wanted = "a Raspberry Pi's header"
 	}
-	return 0, fmt.Errorf("%w: none is %s; set chip to one of %s", ErrNoChip, wanted, strings.Join(found, ", "))
+	return chip{}, fmt.Errorf("%w: none is %s; set chip to one of %s", ErrNoChip, wanted, strings.Join(found, ", "))
 }
 
 // resolve follows links, such as the gpiochip4 that a Pi 5 keeps for old programs.
@@ -49,38 +53,40 @@ func resolve(path string) string {
 	return path
 }
 
-func findChip(wanted string) (*gpioioctl.GPIOChip, error) {
-	// periph looks for chips only once, so hold it back until it would find one.
-	if err := anyChipUsable(); err != nil {
-		return nil, err
+// findChip asks the kernel, not periph, which looks only once: at boot a chip
+// may appear, or be given its group, after the first try.
+func findChip(wanted string) (chip, error) {
+	paths, _ := filepath.Glob("/dev/gpiochip*") // fails only on a bad pattern
+	if len(paths) == 0 {
+		return chip{}, fmt.Errorf("%w: there is no /dev/gpiochip*; to try without a board, set chip to %s", ErrNoChip, Simulated)
 	}
+	var chips []chip
+	var denied error
+	for _, path := range paths {
+		var info unix.GPIOChipInfo
+		if err := chipIoctl(path, unix.GPIO_GET_CHIPINFO_IOCTL, &info); err == nil {
+			chips = append(chips, chip{unix.ByteSliceToString(info.Label[:]), path, int(info.Lines)})
+		} else if errors.Is(err, fs.ErrPermission) && denied == nil {
+			denied = fmt.Errorf("%w (%w): add this user to the gpio group and log in again", ErrForbidden, err)
+		}
+	}
+	found, err := chooseChip(chips, wanted)
+	if err != nil && denied != nil {
+		err = denied
+	}
+	return found, err
+}
+
+func (c chip) periphLine(pin Pin) (*gpioioctl.GPIOLine, error) {
 	if err := initPeriph(); err != nil {
 		return nil, err
 	}
-	names := make([]chipName, len(gpioioctl.Chips))
-	for i, chip := range gpioioctl.Chips {
-		names[i] = chipName{chip.Label(), chip.Path()}
-	}
-	index, err := chooseChip(names, wanted)
-	if err != nil {
-		return nil, err
-	}
-	return gpioioctl.Chips[index], nil
-}
-
-func anyChipUsable() error {
-	paths, _ := filepath.Glob("/dev/gpiochip*") // fails only on a bad pattern
-	if len(paths) == 0 {
-		return fmt.Errorf("%w: there is no /dev/gpiochip*; to try without a board, set chip to %s", ErrNoChip, Simulated)
-	}
-	var err error
-	for _, path := range paths {
-		var fd int
-		if fd, err = unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0); err == nil {
-			return unix.Close(fd)
+	for _, known := range gpioioctl.Chips {
+		if resolve(known.Path()) == resolve(c.path) && int(pin) < known.LineCount() {
+			return known.ByNumber(int(pin)), nil
 		}
 	}
-	return fmt.Errorf("%w (%s: %w): add this user to the gpio group and log in again", ErrForbidden, paths[len(paths)-1], err)
+	return nil, fmt.Errorf("%s appeared after other pins were in use: restart snowface", c.path)
 }
 
 var initPeriph = sync.OnceValue(func() error {

@@ -35,25 +35,25 @@ func FuzzParsePin(f *testing.F) {
 }
 
 func TestChipIsChosenByLabelNotNumber(t *testing.T) {
-	oldPi5 := []chipName{{"gpio-brcmstb@107d508500", "/dev/gpiochip0"}, {"pinctrl-rp1", "/dev/gpiochip4"}}
-	newPi5 := []chipName{{"pinctrl-rp1", "/dev/gpiochip0"}, {"gpio-brcmstb@107d508500", "/dev/gpiochip10"}}
-	pi4 := []chipName{{"raspberrypi-exp-gpio", "/dev/gpiochip1"}, {"pinctrl-bcm2711", "/dev/gpiochip0"}}
+	oldPi5 := []chip{{"gpio-brcmstb@107d508500", "/dev/gpiochip0", 54}, {"pinctrl-rp1", "/dev/gpiochip4", 54}}
+	newPi5 := []chip{{"pinctrl-rp1", "/dev/gpiochip0", 54}, {"gpio-brcmstb@107d508500", "/dev/gpiochip10", 54}}
+	pi4 := []chip{{"raspberrypi-exp-gpio", "/dev/gpiochip1", 54}, {"pinctrl-bcm2711", "/dev/gpiochip0", 54}}
 	for _, c := range []struct {
-		chips  []chipName
+		chips  []chip
 		wanted string
 		index  int
 	}{
 		{oldPi5, "", 1}, {newPi5, "", 0}, {pi4, "", 1},
 		{pi4, "raspberrypi-exp-gpio", 0}, {pi4, "gpiochip1", 0}, {pi4, "/dev/gpiochip1", 0},
 	} {
-		if index, err := chooseChip(c.chips, c.wanted); index != c.index || err != nil {
-			t.Errorf("%q among %v: got %d, %v", c.wanted, c.chips, index, err)
+		if got, err := chooseChip(c.chips, c.wanted); got != c.chips[c.index] || err != nil {
+			t.Errorf("%q among %v: got %v, %v", c.wanted, c.chips, got, err)
 		}
 	}
 }
 
 func TestAnotherBoardsChipIsNeverGuessed(t *testing.T) {
-	_, err := chooseChip([]chipName{{"INT34C5:00", "/dev/gpiochip0"}}, "")
+	_, err := chooseChip([]chip{{"INT34C5:00", "/dev/gpiochip0", 54}}, "")
 	if !errors.Is(err, ErrNoChip) || !strings.Contains(err.Error(), "INT34C5:00") {
 		t.Errorf("got %v, want an error that lists the chips", err)
 	}

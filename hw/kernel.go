@@ -18,12 +18,12 @@ type Kernel struct{}
 
 // Output implements [Driver].
 func (Kernel) Output(w Wire) (Line, error) {
-	chip, line, err := freeLine(w)
+	if w.ActiveLow {
+		return requestActiveLow(w)
+	}
+	line, err := freeLine(w)
 	if err != nil {
 		return nil, err
-	}
-	if w.ActiveLow {
-		return requestActiveLow(chip.Path(), w.Pin)
 	}
 	if err := line.Out(gpio.Low); err != nil {
 		line.Close() // or periph would believe that it holds the line
@@ -34,7 +34,7 @@ func (Kernel) Output(w Wire) (Line, error) {
 
 // Input implements [Driver].
 func (Kernel) Input(w Wire) (Input, error) {
-	_, line, err := freeLine(w)
+	line, err := freeLine(w)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (Kernel) Input(w Wire) (Input, error) {
 
 // Check reports why a line could not be claimed now, without touching it.
 func (Kernel) Check(w Wire) error {
-	_, _, err := freeLine(w)
+	_, err := chipWithFree(w)
 	return err
 }
 
@@ -79,27 +79,35 @@ const (
 	flagPullUp    = 1 << 8
 )
 
-func freeLine(w Wire) (*gpioioctl.GPIOChip, *gpioioctl.GPIOLine, error) {
+func freeLine(w Wire) (*gpioioctl.GPIOLine, error) {
+	chip, err := chipWithFree(w)
+	if err != nil {
+		return nil, err
+	}
+	return chip.periphLine(w.Pin)
+}
+
+// chipWithFree returns a wire's chip, if it has that line and nobody holds it.
+func chipWithFree(w Wire) (chip, error) {
 	chip, err := findChip(w.Chip)
 	if err != nil {
-		return nil, nil, err
+		return chip, err
 	}
-	if int(w.Pin) >= chip.LineCount() {
-		return nil, nil, fmt.Errorf("%w: %s has lines 0 to %d", ErrNoLine, chip.Label(), chip.LineCount()-1)
+	if int(w.Pin) >= chip.lines {
+		return chip, fmt.Errorf("%w: %s has lines 0 to %d", ErrNoLine, chip.label, chip.lines-1)
 	}
-	// periph knows only who held the line when it started.
 	info := unix.GPIOV2LineInfo{Offset: uint32(w.Pin)}
-	if err := chipIoctl(chip.Path(), unix.GPIO_V2_GET_LINEINFO_IOCTL, &info); err != nil {
-		return nil, nil, err
+	if err := chipIoctl(chip.path, unix.GPIO_V2_GET_LINEINFO_IOCTL, &info); err != nil {
+		return chip, err
 	}
 	if info.Flags&flagUsed != 0 {
 		holder := unix.ByteSliceToString(info.Consumer[:])
 		if holder == "" {
 			holder = "kernel"
 		}
-		return nil, nil, BusyError{holder}
+		return chip, BusyError{holder}
 	}
-	return chip, chip.ByNumber(int(w.Pin)), nil
+	return chip, nil
 }
 
 // activeHighLine never reads its line, which periph would turn into an input.
@@ -112,14 +120,18 @@ func (l activeHighLine) Close()                { l.line.Close() }
 // starts every output low and so would click an active-low relay.
 type activeLowLine int
 
-func requestActiveLow(chipPath string, pin Pin) (Line, error) {
+func requestActiveLow(w Wire) (Line, error) {
+	chip, err := chipWithFree(w)
+	if err != nil {
+		return nil, err
+	}
 	request := unix.GPIOV2LineRequest{Num_lines: 1}
-	request.Offsets[0] = uint32(pin)
+	request.Offsets[0] = uint32(w.Pin)
 	copy(request.Consumer[:], consumer)
 	// An output starts at logical 0, here high. The pull-up outlives the request,
 	// and holds the line inactive on kernels that make a released line an input.
 	request.Config.Flags = flagOutput | flagActiveLow | flagPullUp
-	if err := chipIoctl(chipPath, unix.GPIO_V2_GET_LINE_IOCTL, &request); err != nil {
+	if err := chipIoctl(chip.path, unix.GPIO_V2_GET_LINE_IOCTL, &request); err != nil {
 		return nil, err
 	}
 	return activeLowLine(request.Fd), nil
@@ -145,16 +157,20 @@ func (i kernelInput) Wait(timeout time.Duration) { i.line.WaitForEdge(timeout) }
 func (i kernelInput) Interrupt()                 { _ = i.line.Halt() }
 func (i kernelInput) Close()                     { i.line.Close() }
 
-func chipIoctl[T unix.GPIOV2LineInfo | unix.GPIOV2LineRequest](path string, request uintptr, argument *T) error {
-	chip, err := os.Open(path)
+type ioctlArgument interface {
+	unix.GPIOChipInfo | unix.GPIOV2LineInfo | unix.GPIOV2LineRequest | unix.GPIOV2LineValues
+}
+
+func chipIoctl[T ioctlArgument](path string, request uintptr, argument *T) error {
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	defer chip.Close()
-	return ioctl(chip.Fd(), request, argument)
+	defer file.Close()
+	return ioctl(file.Fd(), request, argument)
 }
 
-func ioctl[T unix.GPIOV2LineInfo | unix.GPIOV2LineRequest | unix.GPIOV2LineValues](fd, request uintptr, argument *T) error {
+func ioctl[T ioctlArgument](fd, request uintptr, argument *T) error {
 	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, fd, request, uintptr(unsafe.Pointer(argument))); errno != 0 {
 		return os.NewSyscallError("GPIO ioctl", errno)
 	}
