@@ -12,11 +12,12 @@ import (
 // Camera supervises a Source and holds its newest picture. Take and Next
 // belong to one goroutine; the other methods may be called from any.
 type Camera struct {
-	options Options
-	open    Opener
-	log     *slog.Logger
-	ready   chan struct{} // there may be something to take
-	taken   chan struct{} // a replay may hand over its next picture
+	options   Options
+	open      Opener
+	recording bool // if it will not play, waiting will not help
+	log       *slog.Logger
+	ready     chan struct{} // there may be something to take
+	taken     chan struct{} // a replay may hand over its next picture
 
 	switching sync.Mutex // held through Start and Stop
 	stop      func()     // nil while stopped
@@ -59,11 +60,15 @@ type Status struct {
 // New returns a stopped Camera for o.Source. It fails only for bad options.
 // Changes of health go to log.
 func New(o Options, log *slog.Logger) (*Camera, error) {
-	open, err := o.opener()
+	open, recording, err := o.resolve()
 	if err != nil {
 		return nil, err
 	}
-	return NewWith(open, o, log)
+	c, err := NewWith(open, o, log)
+	if err == nil {
+		c.recording = recording
+	}
+	return c, err
 }
 
 // NewWith is New for a Source of the caller's own. It ignores o.Source.

@@ -6,6 +6,7 @@ import (
 	"image"
 
 	"snowface/internal/imagefile"
+	"snowface/internal/orient"
 	"snowface/sensor/internal/luma"
 	"snowface/sensor/mjpeg"
 )
@@ -13,7 +14,7 @@ import (
 // developer turns the pictures that are taken into frames. Those that are
 // dropped never cost this work.
 type developer struct {
-	orientation orientation
+	orientation orient.Orientation
 	jpeg        mjpeg.Decoder
 	rareJPEG    imagefile.Reader
 	exposure    exposure
@@ -40,11 +41,11 @@ func (d *developer) develop(p *delivery, minFace int) (*Frame, error) {
 
 	turn := d.orientation
 	if p.info.Flipped {
-		turn.flipX, turn.flipY = false, false
+		turn.FlipX, turn.FlipY = false, false
 	}
-	if turn != (orientation{}) {
-		turn.apply(&d.upright, f.Image)
-		f.Image, f.Size = &d.upright, turn.size(f.Size)
+	if turn != (orient.Orientation{}) {
+		turn.Apply(&d.upright, f.Image)
+		f.Image, f.Size = &d.upright, turn.Size(f.Size)
 	}
 
 	f.Sight = d.exposure.judge(f.Image, f.Time)

@@ -3,7 +3,10 @@ package sensor
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
+
+	"snowface/internal/orient"
 )
 
 // Options configure a [Camera]. Start from [DefaultOptions]. They can be
@@ -48,9 +51,11 @@ func (o Options) Validate() error {
 	if err := o.validatePicture(); err != nil {
 		return err
 	}
-	_, err := o.opener()
+	_, _, err := o.resolve()
 	return err
 }
+
+var sensorModeSyntax = regexp.MustCompile(`(?i)^(\d+[:x]\d+(:\d+(:[PU])?)?)?$`)
 
 func (o Options) validatePicture() error {
 	const minFPS, maxFPS = 0.1, 1000
@@ -59,6 +64,8 @@ func (o Options) validatePicture() error {
 		return fmt.Errorf("frame rate %v: must be from %v to %v, or 0 for no cap", o.FPS, minFPS, maxFPS)
 	case o.Rotate < 0 || o.Rotate > 270 || o.Rotate%90 != 0:
 		return fmt.Errorf("rotation %d: must be 0, 90, 180 or 270", o.Rotate)
+	case !sensorModeSyntax.MatchString(o.Mode):
+		return fmt.Errorf("sensor mode %q: write width:height, such as 1640:1232", o.Mode)
 	case o.Stall < 0:
 		return errors.New("the stall time must not be negative")
 	}
@@ -71,4 +78,16 @@ func (o Options) interval() time.Duration {
 		return 0
 	}
 	return time.Duration(float64(time.Second) / o.FPS)
+}
+
+func (o Options) orientation() orient.Orientation {
+	switch o.Rotate {
+	case 90:
+		return orient.Orientation{FlipY: !o.Mirror, Transpose: true}
+	case 180:
+		return orient.Orientation{FlipX: !o.Mirror, FlipY: true}
+	case 270:
+		return orient.Orientation{FlipX: true, FlipY: o.Mirror, Transpose: true}
+	}
+	return orient.Orientation{FlipX: o.Mirror}
 }

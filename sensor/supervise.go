@@ -23,8 +23,7 @@ const (
 	logMemory = time.Hour
 )
 
-// finalError ends a Camera's attempts: the input is over, or is a file that
-// will be no better next time.
+// finalError ends a Camera's attempts, for an input that cannot be reopened.
 type finalError struct{ error }
 
 func (e finalError) Unwrap() error { return e.error }
@@ -40,6 +39,7 @@ func (e costlyError) Unwrap() error { return e.error }
 // supervise opens the Source again and again until ctx or a recording ends.
 func (c *Camera) supervise(ctx context.Context) {
 	journal := journal{log: c.log}
+	var pause pacer
 	retry := firstRetry
 	for {
 		s := session{Camera: c, journal: &journal, began: time.Now()}
@@ -49,15 +49,17 @@ func (c *Camera) supervise(ctx context.Context) {
 		}
 		over := s.info.Recorded && errors.Is(err, io.EOF)
 		if over && s.pictures == 0 {
-			over, err = false, finalError{fmt.Errorf("%s holds no readable frame", s.info.Name)}
+			over, err = false, s.empty()
 		}
-		if _, final := errors.AsType[finalError](err); final || c.options.Replay || over && !c.options.Loop {
+		_, final := errors.AsType[finalError](err)
+		unplayable := c.recording && s.pictures == 0
+		if final || c.options.Replay || (over || unplayable) && !c.options.Loop {
 			c.finish(err)
 			return
 		}
 		if over {
 			// The last frame of a lap is shown for as long as the others.
-			if sleep(ctx, max(c.options.interval(), defaultFrameTime)) != nil {
+			if pause.until(ctx, time.Now().Add(max(c.options.interval(), defaultFrameTime))) != nil {
 				return
 			}
 			continue
@@ -69,7 +71,7 @@ func (c *Camera) supervise(ctx context.Context) {
 			retry = firstRetry
 		}
 		costly, _ := errors.AsType[costlyError](err)
-		if sleep(ctx, max(retry, costly.pause)) != nil {
+		if pause.until(ctx, time.Now().Add(max(retry, costly.pause))) != nil {
 			return
 		}
 		retry = min(2*retry, lastRetry)
@@ -95,15 +97,6 @@ func (c *Camera) finish(err error) {
 	signal(c.ready)
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 // session is one connection, from opening to failure.
 type session struct {
 	*Camera
@@ -113,7 +106,7 @@ type session struct {
 	pictures int64
 
 	watchdog *time.Timer // ends the session if it fires
-	pace     *time.Timer
+	pacer    pacer
 	epoch    time.Time // when a recording's position was zero
 	readable time.Time // when the taker last had no complaint
 	skipped  error     // why the last picture was unreadable, if it was
@@ -208,6 +201,13 @@ func (s *session) checkUseful(now time.Time, stall time.Duration) error {
 	return nil
 }
 
+func (s *session) empty() error {
+	if s.skipped != nil {
+		return fmt.Errorf("%s holds no readable frame: %w", s.name(), s.skipped)
+	}
+	return fmt.Errorf("%s holds no frame", s.name())
+}
+
 func (s *session) gibberish(cause error) error {
 	return fmt.Errorf("%w: %s sends nothing readable: %w", ErrStalled, s.name(), cause)
 }
@@ -224,7 +224,7 @@ func (s *session) deliver(ctx context.Context, now time.Time) error {
 	case s.options.Replay:
 		d.Captured = due
 	case s.info.Recorded && due.After(now):
-		if err := s.wait(ctx, due.Sub(now)); err != nil {
+		if err := s.pacer.until(ctx, due); err != nil {
 			return err
 		}
 		d.Captured = due
@@ -232,19 +232,4 @@ func (s *session) deliver(ctx context.Context, now time.Time) error {
 		d.Captured = now
 	}
 	return s.publish(ctx)
-}
-
-// wait is sleep without allocation.
-func (s *session) wait(ctx context.Context, d time.Duration) error {
-	if s.pace == nil {
-		s.pace = time.NewTimer(d)
-	} else {
-		s.pace.Reset(d)
-	}
-	select {
-	case <-s.pace.C:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -1,47 +1,38 @@
-package sensor
+// Package orient turns and mirrors grey pictures.
+package orient
 
 import (
 	"encoding/binary"
 	"image"
 	"math/bits"
+	"slices"
 )
 
-// orientation is a rotation and mirror, as flips of the camera's picture
-// followed by an exchange of rows and columns. A Pi camera flips for free.
-type orientation struct {
-	flipX, flipY, transpose bool
+// Orientation is any rotation and mirror, as flips of the stored picture
+// followed by an exchange of rows and columns.
+type Orientation struct {
+	FlipX, FlipY, Transpose bool
 }
 
-func (o Options) orientation() orientation {
-	switch o.Rotate {
-	case 90:
-		return orientation{flipY: !o.Mirror, transpose: true}
-	case 180:
-		return orientation{flipX: !o.Mirror, flipY: true}
-	case 270:
-		return orientation{flipX: true, flipY: o.Mirror, transpose: true}
-	}
-	return orientation{flipX: o.Mirror}
-}
-
-func (o orientation) size(s image.Point) image.Point {
-	if o.transpose {
+// Size returns what becomes of a picture's size.
+func (o Orientation) Size(s image.Point) image.Point {
+	if o.Transpose {
 		return image.Pt(s.Y, s.X)
 	}
 	return s
 }
 
-// apply writes the upright src to dst in one pass, reusing dst's pixels.
-func (o orientation) apply(dst, src *image.Gray) {
-	size := o.size(src.Rect.Size())
-	*dst = image.Gray{Pix: resize(dst.Pix, size.X*size.Y), Stride: size.X, Rect: image.Rectangle{Max: size}}
-	if o.transpose {
+// Apply writes the upright src to dst in one pass, reusing dst's pixels.
+func (o Orientation) Apply(dst, src *image.Gray) {
+	size := o.Size(src.Rect.Size())
+	*dst = image.Gray{Pix: slices.Grow(dst.Pix[:0], size.X*size.Y)[:size.X*size.Y], Stride: size.X, Rect: image.Rectangle{Max: size}}
+	if o.Transpose {
 		o.transposeBlocks(dst, src)
 		return
 	}
 	for y := range size.Y {
-		to, from := dst.Pix[y*size.X:][:size.X], src.Pix[flip(o.flipY, y, size.Y)*src.Stride:][:size.X]
-		if o.flipX {
+		to, from := dst.Pix[y*size.X:][:size.X], src.Pix[flip(o.FlipY, y, size.Y)*src.Stride:][:size.X]
+		if o.FlipX {
 			reverse(to, from)
 		} else {
 			copy(to, from)
@@ -68,14 +59,14 @@ func reverse(dst, src []byte) {
 
 // transposeBlocks moves 8×8 blocks. The last block of a row or column overlaps
 // its neighbour.
-func (o orientation) transposeBlocks(dst, src *image.Gray) {
+func (o Orientation) transposeBlocks(dst, src *image.Gray) {
 	width, height := src.Rect.Dx(), src.Rect.Dy()
-	from, fromStep := flip(o.flipY, 0, height)*src.Stride, src.Stride
-	if o.flipY {
+	from, fromStep := flip(o.FlipY, 0, height)*src.Stride, src.Stride
+	if o.FlipY {
 		fromStep = -fromStep
 	}
-	to, toStep := flip(o.flipX, 0, width)*dst.Stride, dst.Stride
-	if o.flipX {
+	to, toStep := flip(o.FlipX, 0, width)*dst.Stride, dst.Stride
+	if o.FlipX {
 		toStep = -toStep
 	}
 	if width < 8 || height < 8 {

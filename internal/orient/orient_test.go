@@ -1,0 +1,39 @@
+package orient
+
+import (
+	"image"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestEveryOrientationMovesEveryPixel(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var dst image.Gray
+	for trial := range 400 {
+		o := Orientation{FlipX: trial&1 != 0, FlipY: trial&2 != 0, Transpose: trial&4 != 0}
+		width, height := 1+random.IntN(40), 1+random.IntN(40)
+		src := &image.Gray{Stride: width + random.IntN(9), Rect: image.Rect(0, 0, width, height)}
+		src.Pix = make([]byte, src.Stride*(height-1)+width)
+		for i := range src.Pix {
+			src.Pix[i] = byte(random.Uint32())
+		}
+		o.Apply(&dst, src)
+		for y := range height {
+			for x := range width {
+				to := image.Pt(x, y)
+				if o.FlipX {
+					to.X = width - 1 - x
+				}
+				if o.FlipY {
+					to.Y = height - 1 - y
+				}
+				if o.Transpose {
+					to.X, to.Y = to.Y, to.X
+				}
+				if !to.In(dst.Rect) || dst.GrayAt(to.X, to.Y) != src.GrayAt(x, y) {
+					t.Fatalf("%+v on %d×%d: pixel %d,%d is not at %v", o, width, height, x, y, to)
+				}
+			}
+		}
+	}
+}
