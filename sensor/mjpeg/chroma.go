@@ -52,12 +52,12 @@ func (t *chromaTables) skipAt(ahead uint, table *huffman) skip {
 	return s
 }
 
-// skipChroma is decodeLuma without the values.
-func (d *Decoder) skipChroma(pos uint, t *chromaTables) (next, end uint) {
+// pass is lumaTables.decode without the values.
+func (t *chromaTables) pass(data *bitstream, pos uint) (next, end uint) {
 	skips, table := &t.fromDC, &t.dc
 	k := uint(0)
 	for k < lastIndex {
-		ahead := d.bits.peek(pos)
+		ahead := data.peek(pos)
 		if s := &skips[ahead>>(bits.UintSize-skipBits)]; k+uint(s.advance)%endOfBlock < lastIndex {
 			pos, k = pos+uint(s.bits), k+uint(s.advance)
 		} else {

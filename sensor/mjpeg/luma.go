@@ -58,37 +58,37 @@ func (t *lumaTables) pairAt(ahead uint) pair {
 	return p
 }
 
-// decodeLuma reads the block at pos into a lane (F.2.2), with its DC value as
+// decode reads the block at pos into a lane (F.2.2), with its DC value as
 // the difference that was sent. It returns the position after the block, and
 // the index at which the block ended, for lastCoefficient.
-func (d *Decoder) decodeLuma(pos uint, block *lane) (next, end uint) {
+func (t *lumaTables) decode(data *bitstream, pos uint, block *lane) (next, end uint) {
 	const shiftMask = bits.UintSize - 1 // spares a check of the count
-	c := d.luma.dc.find(d.bits.peek(pos))
-	block[0] = c.value(d.bits.peek(pos + uint(c.bits)))
+	c := t.dc.find(data.peek(pos))
+	block[0] = c.value(data.peek(pos + uint(c.bits)))
 	pos += uint(c.allBits)
 	k := uint(c.advance)
-	ahead := d.bits.peek(pos)
+	ahead := data.peek(pos)
 	for k < lastIndex {
 		// A full block has no end code: near the end, the second of a pair
 		// could belong to the next block.
-		p := &d.luma.pairs[ahead>>(bits.UintSize-pairBits)]
+		p := &t.pairs[ahead>>(bits.UintSize-pairBits)]
 		if second := k + uint(p.second); second < lastIndex {
 			// The window is read at the old position so that this load does
 			// not wait for the table.
 			length := uint(p.bits)
-			ahead = d.bits.peek(pos) << (length & shiftMask)
+			ahead = data.peek(pos) << (length & shiftMask)
 			pos += length
 			block[(k+uint(p.first))%blockSize*lanes] = p.values[0]
 			block[second*lanes] = p.values[1]
 			k += uint(p.advance)
 			continue
 		}
-		c := d.luma.ac.find(d.bits.peek(pos))
+		c := t.ac.find(data.peek(pos))
 		if k += uint(c.advance); k < blockSize {
-			block[k*lanes] = c.value(d.bits.peek(pos + uint(c.bits)))
+			block[k*lanes] = c.value(data.peek(pos + uint(c.bits)))
 		}
 		pos += uint(c.allBits)
-		ahead = d.bits.peek(pos)
+		ahead = data.peek(pos)
 	}
 	return pos, k
 }

@@ -89,14 +89,14 @@ func (d *Decoder) fillBatches(s *scan, blocks int) error {
 			for x := left; x < left+d.header.sampling.X; x++ {
 				i := uint(x) % lanes
 				block := b.lane(i)
-				pos, end = d.decodeLuma(pos, block)
+				pos, end = d.luma.decode(&d.bits, pos, block)
 				s.dc += block[0]
 				block[0], b.last[i] = s.dc, uint8(lastCoefficient(end))
 				allEnds |= end
 			}
 		}
 		for _, tables := range s.chroma[:s.chromaBlocks] {
-			pos, end = d.skipChroma(pos, tables)
+			pos, end = tables.pass(&d.bits, pos)
 			allEnds |= end
 		}
 		if pos > d.bits.end {
