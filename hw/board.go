@@ -41,6 +41,7 @@ type output struct {
 	indicator
 	claim
 	line   Line // nil until claimed
+	ours   bool // it has been claimed, if only once
 	driven bool // the line is active
 }
 
@@ -78,7 +79,18 @@ func (b *board) configure(config Config) {
 	if b.button == nil && config.Button != nil {
 		b.button = &button{wire: *config.Button}
 	}
-	if err := record(b.Record, config.Wires()); err != nil {
+	b.noteOutputs()
+}
+
+// noteOutputs leaves out lines that were never ours: they are not ours to switch off.
+func (b *board) noteOutputs() {
+	wires := []Wire{}
+	for _, o := range b.outputs {
+		if o.ours {
+			wires = append(wires, o.Wire)
+		}
+	}
+	if err := record(b.Record, wires); err != nil {
 		b.Log.Warn("cannot note the pins for pins-off", "error", err)
 	}
 }
@@ -106,6 +118,10 @@ func (b *board) drive(o *output, now time.Time) time.Duration {
 		var err error
 		o.line, err = b.Driver.Output(o.Wire)
 		o.settle(b.Log, o.Wire, now, err)
+		if err == nil && !o.ours {
+			o.ours = true
+			b.noteOutputs()
+		}
 	}
 	wasExpired := o.expired
 	wait := o.step(now, b.state, slices.Contains(b.arrivals, o.Zone))

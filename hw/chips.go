@@ -18,6 +18,17 @@ import (
 // earlier boards. Chip numbers change between kernels; labels do not.
 var headerLabels = []string{"pinctrl-rp1", "pinctrl-bcm2711", "pinctrl-bcm2835"}
 
+const lastOnHeader Pin = 27
+
+// OnHeader reports whether the wire belongs to the chip behind a Pi's header.
+func (w Wire) OnHeader() bool {
+	if w.Chip == "" || w.Chip == Simulated {
+		return w.Chip == ""
+	}
+	found, err := findChip(w.Chip)
+	return err == nil && slices.Contains(headerLabels, found.label)
+}
+
 type chip struct {
 	label, path string
 	lines       int

@@ -103,7 +103,8 @@ func testFirstUse(t *testing.T) {
 		t.Errorf("standard input was %s and is now %q, %v", stdin, after, err)
 	}
 	want(Wire{Chip: "gpiochip9"}, ErrNoChip)
-	want(Wire{Pin: 54}, ErrNoLine)
+	want(Wire{Pin: 40}, ErrNoLine)
+	want(Wire{Chip: "gpiochip0", Pin: 54}, ErrNoLine)
 }
 
 func testLevels(t *testing.T) {
@@ -182,5 +183,5 @@ func testInput(t *testing.T) {
 		input.Close()
 	}
 	Open(Config{Button: &Button{Pin: 24, ActiveLow: true}}, Options{}).Close()
-	must(t, Kernel{}.Check(Wire{Pin: 24}))
+	must(t, Check(Wire{Pin: 24}))
 }

@@ -50,8 +50,11 @@ func (Kernel) Input(w Wire) (Input, error) {
 	return kernelInput{line, gpio.Level(!w.ActiveLow)}, nil
 }
 
-// Check reports why a line could not be claimed now, without touching it.
-func (Kernel) Check(w Wire) error {
+// Check reports why [System] could not claim a line now, without touching it.
+func Check(w Wire) error {
+	if w.Chip == Simulated {
+		return nil
+	}
 	_, err := chipWithFree(w)
 	return err
 }
@@ -89,6 +92,10 @@ func freeLine(w Wire) (*gpioioctl.GPIOLine, error) {
 
 // chipWithFree returns a wire's chip, if it has that line and nobody holds it.
 func chipWithFree(w Wire) (chip, error) {
+	// The chip has more lines, but they run the board's own SD card and Wi-Fi.
+	if w.Chip == "" && w.Pin > lastOnHeader {
+		return chip{}, fmt.Errorf("%w: the header has GPIO0 to %v; give the GPIO number, not the position on the header", ErrNoLine, lastOnHeader)
+	}
 	chip, err := findChip(w.Chip)
 	if err != nil {
 		return chip, err

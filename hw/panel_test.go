@@ -375,13 +375,17 @@ func TestButtonIsDebouncedAndIgnoredIfHeldAtStart(t *testing.T) {
 	})
 }
 
-func TestRecordFollowsTheConfiguration(t *testing.T) {
+func TestRecordListsTheOutputsThatAreOurs(t *testing.T) {
 	t.Setenv("RUNTIME_DIRECTORY", t.TempDir())
 	synctest.Test(t, func(t *testing.T) {
-		panel := Open(outputs(Output{Wire: wire17}), Options{Driver: NewSimulator(), Record: RecordPath()})
+		pins := NewSimulator()
+		if _, err := pins.Output(Wire{Pin: 5}); err != nil { // another program's
+			t.Fatal(err)
+		}
+		panel := Open(outputs(Output{Wire: wire17}), Options{Driver: pins, Record: RecordPath()})
 		defer panel.Close()
 		relay := Wire{"gpiochip2", 4, true}
-		panel.Reconfigure(Config{[]Output{{Wire: relay}}, &wire18})
+		panel.Reconfigure(Config{[]Output{{Wire: relay}, {Wire: Wire{Pin: 5}}}, &wire18})
 		synctest.Wait()
 		if wires, err := Recorded(RecordPath()); err != nil || !slices.Equal(wires, []Wire{relay}) {
 			t.Errorf("%s holds %v, %v", filepath.Base(RecordPath()), wires, err)

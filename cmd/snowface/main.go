@@ -21,6 +21,9 @@ type commands struct {
 	Demo        demoCommand        `cmd:"" help:"Run on a built-in scene with a simulated pin: no camera or board needed."`
 	Watch       watchCommand       `cmd:"" help:"Follow the running daemon: run commands as presence changes, or print a target."`
 	Detect      detectCommand      `cmd:"" help:"Find the faces in still images."`
+	Setup       setupCommand       `cmd:"" help:"Ask for the camera, broker, pin and page password, try each, and write the configuration."`
+	Doctor      doctorCommand      `cmd:"" help:"Check the camera, pins, broker, permissions and speed, and say how to fix what is wrong."`
+	PinsOff     pinsOffCommand     `cmd:"" help:"Make every output pin inactive, as after a crash."`
 	CheckConfig checkConfigCommand `cmd:"" help:"Print the settings in force, or the mistake in a configuration file."`
 	Version     versionCommand     `cmd:"" help:"Print the version."`
 }

@@ -10,13 +10,13 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
 
 	"snowface/daemon/mqtt/address"
+	"snowface/internal/mdns"
 )
 
 const (
@@ -206,23 +206,9 @@ func readPEM(setting, path string) ([]byte, error) {
 func open(ctx context.Context, broker address.Broker, security *tls.Config, patience time.Duration) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	target := resolveLocal(ctx, broker.HostPort)
+	target := mdns.Resolve(ctx, broker.HostPort)
 	if security != nil {
 		return (&tls.Dialer{Config: security}).DialContext(ctx, "tcp", target)
 	}
 	return new(net.Dialer).DialContext(ctx, "tcp", target)
-}
-
-// resolveLocal asks the system for names such as homeassistant.local, since Go's
-// own resolver knows nothing of multicast DNS. Other addresses pass unchanged.
-func resolveLocal(ctx context.Context, hostPort string) string {
-	host, port, _ := net.SplitHostPort(hostPort)
-	if !strings.HasSuffix(strings.ToLower(host), ".local") {
-		return hostPort
-	}
-	answer, _ := exec.CommandContext(ctx, "getent", "ahostsv4", "--", host).Output() // on failure Go tries, and says why
-	if fields := strings.Fields(string(answer)); len(fields) > 0 {
-		return net.JoinHostPort(fields[0], port)
-	}
-	return hostPort
 }
