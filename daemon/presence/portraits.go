@@ -85,7 +85,7 @@ func (g *gallery) shows(v *View, face box) bool {
 // shifted any way. Noise and light lower every likeness alike, but only
 // movement lets a shifted one win.
 func (v *View) unmoved(place box, before, now *pattern, slack float64) bool {
-	const related = 0.35
+	const related = 0.5
 	likeness := before.likeness(now)
 	if likeness < related {
 		return false
