@@ -5,6 +5,7 @@ package imagefile
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -15,8 +16,8 @@ import (
 	"io/fs"
 	"os"
 
-	_ "golang.org/x/image/bmp" // as above
-	_ "golang.org/x/image/webp"
+	_ "github.com/jsummers/gobmp" // x/image/bmp lacks the RLE that paletted files come in
+	_ "golang.org/x/image/webp"   // registers its format
 
 	"snowface/sensor/mjpeg"
 )
@@ -180,6 +181,12 @@ func (r *Reader) decode() (image.Image, error) {
 	if err != nil {
 		return nil, r.decodeError(err)
 	}
+	// The decoder takes the end of run-length data for blank rows, so go by
+	// the length that the file states.
+	if _, paletted := decoded.(*image.Paletted); paletted && r.format == "bmp" &&
+		int64(binary.LittleEndian.Uint32(r.file.Bytes()[2:])) > int64(r.file.Len()) {
+		return nil, r.decodeError(io.ErrUnexpectedEOF)
+	}
 	if r.format == "webp" {
 		expandVideoRange(decoded)
 	}
@@ -189,6 +196,9 @@ func (r *Reader) decode() (image.Image, error) {
 func (r *Reader) decodeError(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s image is cut short", r.format)
+	}
+	if r.format == "webp" && webpChunk(r.file.Bytes(), "ANIM") != nil {
+		return errors.New("animated WebP is not supported: save one frame as a still")
 	}
 	return err
 }

@@ -71,7 +71,7 @@ func readOrientation(format string, file []byte) orientation {
 	case "png":
 		exif = pngExif(file)
 	case "webp":
-		exif = webpExif(file)
+		exif = webpChunk(file, "EXIF")
 	}
 	return orientations[orientationTag(bytes.TrimPrefix(exif, []byte(exifPrefix)))]
 }
@@ -103,9 +103,10 @@ func pngExif(file []byte) []byte {
 	return nil
 }
 
-func webpExif(file []byte) []byte {
+// webpChunk returns the file from the content of the named chunk on.
+func webpChunk(file []byte, name string) []byte {
 	for rest := after(file, 12); len(rest) >= 8; {
-		if string(rest[:4]) == "EXIF" {
+		if string(rest[:4]) == name {
 			return rest[8:]
 		}
 		size := int64(binary.LittleEndian.Uint32(rest[4:]))

@@ -11,8 +11,9 @@ import (
 )
 
 func init() {
-	image.RegisterFormat("pgm", "P5", decodePGM, decodePGMConfig)
-	image.RegisterFormat("pgm", "P2", decodePGM, decodePGMConfig)
+	for _, magic := range []string{"P5", "P2", "\ufeffP2"} { // the last from a text editor
+		image.RegisterFormat("pgm", magic, decodePGM, decodePGMConfig)
+	}
 }
 
 // pgmReader reads a Netpbm grey map: plain (P2) or raw (P5), 8 or 16 bits.
@@ -24,16 +25,25 @@ type pgmReader struct {
 
 func readPGMHeader(source io.Reader) (*pgmReader, error) {
 	r := &pgmReader{Reader: bufio.NewReader(source)}
-	var magic [2]byte
-	if _, err := io.ReadFull(r, magic[:]); err != nil {
+	if _, err := r.ReadSlice('P'); err != nil {
 		return nil, err
 	}
-	r.plain = magic[1] == '2'
+	magic, err := r.Peek(3)
+	if err != nil {
+		return nil, err
+	}
+	r.plain = magic[0] == '2'
+	windowsLines := string(magic[1:]) == "\r\n"
+	_, _ = r.Discard(1) // it has been peeked at
 	for _, field := range []*int{&r.width, &r.height, &r.white} {
-		var err error
 		if *field, err = r.number(); err != nil {
 			return nil, err
 		}
+	}
+	// The format allows one byte between header and pixels, but a header with
+	// CR LF line ends has two.
+	if next, _ := r.Peek(1); windowsLines && string(next) == "\n" {
+		_, _ = r.Discard(1)
 	}
 	if r.white < 1 || r.white > 0xffff {
 		return nil, fmt.Errorf("pgm: largest grey value %d is not from 1 to 65535", r.white)
