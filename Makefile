@@ -4,7 +4,7 @@
 DATA ?= ../shared/data
 # The packages that lint looks at, such as PKGS='./hw/... ./daemon'. Empty means all code.
 PKGS ?=
-# Extra arguments for demo and bench.
+# Extra arguments for demo, bench and soak.
 ARGS ?=
 # The board that deploy installs on, such as pi@raspberrypi.local, and the command that reaches it.
 HOST :=
@@ -35,7 +35,7 @@ KERNEL_TESTS := -short ./model ./model/internal/... ./sensor/mjpeg ./sensor/inte
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
 .PHONY: help build demo cross test test-native test-kernels race vet lint accept bench model data \
-	test-packages clean dist deploy test-board soak
+	test-packages clean dist deploy test-board test-dist soak
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -101,8 +101,12 @@ test-board: test-packages ## Deploy to an emulated arm64 Debian, and test the se
 	@scripts/install-packages.sh e2fsprogs fakeroot openssh-client
 	BOARD_IMAGE=$$(test/board/image.sh $(CACHE)) go test -count=1 -timeout 60m -v -tags board ./test/board
 
+test-dist: test-packages ## Build the last commit's packages twice, and test them and go install
+	@scripts/install-packages.sh man-db
+	go test -count=1 -timeout 30m -v -tags dist ./test/dist
+
 soak: test-packages ## Push a million frames through the daemon while everything around it fails
-	go test -count=1 -timeout 120m -v -tags soak ./test/soak
+	go test -count=1 -timeout 120m -v -tags soak -bench . -benchtime 20x ./test/soak $(ARGS)
 
 bench: data test-packages ## Time every path, beside the peers, on DATA
 	@scripts/install-packages.sh opencv-data python3-opencv
