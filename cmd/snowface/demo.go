@@ -61,7 +61,7 @@ func (c demoCommand) play(ctx context.Context, out io.Writer, terminalSize func(
 	moments := make(chan *demoMoment, 8)
 	d, err := daemon.New(c.settings(), daemon.Options{
 		Version: releaseName(), Source: newDemoScene().open, Pins: pins,
-		Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})),
+		Log: quietDemoLog(),
 		OnFrame: func(frame *sensor.Frame, state *presence.State, events []presence.Event) {
 			moment := &demoMoment{events: slices.Clone(events), pin: pins.Active(demoPin)}
 			moment.state.CopyFrom(state)
@@ -102,4 +102,9 @@ func (c demoCommand) settings() config.Config {
 	pin.Pin = strconv.Itoa(int(demoPin))
 	settings.Pins = []config.Pin{pin}
 	return settings
+}
+
+// quietDemoLog leaves the screen to the demo's own account of events.
+func quietDemoLog() *slog.Logger {
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 }

@@ -74,12 +74,12 @@ func (e *exposition) room(now *snapshot) {
 	}
 	e.family("snowface_frame_age_seconds", "From capture to result, for the last frame.").value(now.age.Seconds())
 	e.family("snowface_presence", "1 while presence is held.").value(oneIf(state.Present))
-	e.family("snowface_count", "Open visits.").value(float64(state.Count))
+	e.family("snowface_people", "Open visits.").value(float64(state.Count))
 	e.family("snowface_zone_presence", "1 while presence is held in a zone.")
 	for _, zone := range state.Zones {
 		e.labelled("zone", zone.Name, oneIf(zone.Present))
 	}
-	e.family("snowface_zone_count", "Open visits in a zone.")
+	e.family("snowface_zone_people", "Open visits in a zone.")
 	for _, zone := range state.Zones {
 		e.labelled("zone", zone.Name, float64(zone.Count))
 	}

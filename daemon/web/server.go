@@ -25,6 +25,7 @@ const (
 	clientTimeout  = 10 * time.Second // to send a request, or to take one write
 	idleTimeout    = 30 * time.Second
 	bindRetry      = 2 * time.Second
+	closeGrace     = time.Second // for streams to send their last events
 )
 
 // Options are what stays the same for the life of a Server.
@@ -164,7 +165,7 @@ func (s *Server) serve(ctx context.Context, at endpoint, listener net.Listener) 
 		}
 	})
 	<-ctx.Done()
-	grace, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
+	grace, cancel := context.WithTimeout(context.Background(), closeGrace)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
 		server.Close()

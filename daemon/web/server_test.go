@@ -92,7 +92,7 @@ func TestMetrics(t *testing.T) {
 	f.Publish(state, []presence.Event{{Type: presence.Arrived}})
 	text := f.get("/metrics").body
 	for _, want := range []string{
-		"snowface_presence 1", `snowface_zone_count{zone="door"} 1`, "snowface_frames_total 5000000000",
+		"snowface_presence 1", `snowface_zone_people{zone="door"} 1`, "snowface_frames_total 5000000000",
 		"# TYPE snowface_visits_total counter", "snowface_dwell_seconds_total 12.5", "snowface_events_total 1",
 		`snowface_pin_active{pin="a\"b\\c\n"} 1`,
 	} {
@@ -108,7 +108,7 @@ func TestMetrics(t *testing.T) {
 	}
 
 	f.Publish(&presence.State{Zones: []presence.ZoneState{{Name: "door"}}}, nil)
-	if text := f.get("/metrics").body; regexp.MustCompile(`presence|_count`).MatchString(text) {
+	if text := f.get("/metrics").body; regexp.MustCompile(`presence|people`).MatchString(text) {
 		t.Errorf("a blind camera reports on the room:\n%s", text)
 	}
 }

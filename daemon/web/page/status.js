@@ -49,7 +49,7 @@ function row(tone, name, detail = "", state = "") {
 
 function cameraRow({ camera, blind }) {
   if (blind) return row("fault", "Camera", camera.problem || camera.source, blindness[blind]);
-  return row("on", "Camera", camera.source, `${Number(camera.fps.toPrecision(2))} fps`);
+  return row("on", "Camera", camera.source, camera.fps ? `${Number(camera.fps.toPrecision(2))} fps` : "Watching");
 }
 
 function brokerRow({ url, connected, problem }) {
