@@ -19,6 +19,7 @@ import (
 	_ "github.com/jsummers/gobmp" // x/image/bmp lacks the RLE that paletted files come in
 	_ "golang.org/x/image/webp"   // registers its format
 
+	"snowface/internal/orient"
 	"snowface/sensor/mjpeg"
 )
 
@@ -89,11 +90,10 @@ func (r *Reader) Gray() (*image.Gray, error) {
 		return nil, err
 	}
 	turn := readOrientation(r.format, r.file.Bytes())
-	if turn == asStored {
+	if turn == (orient.Orientation{}) {
 		return &r.stored, nil
 	}
-	resize(&r.upright, turn.size(r.size))
-	turn.apply(r.upright.Pix, r.stored.Pix, r.stored.Stride, r.size, 1)
+	turn.Apply(&r.upright, &r.stored)
 	return &r.upright, nil
 }
 
@@ -108,12 +108,10 @@ func (r *Reader) Colour() (*image.RGBA, error) {
 	}
 	stored := onWhite(decoded, r.size)
 	turn := readOrientation(r.format, r.file.Bytes())
-	if turn == asStored {
+	if turn == (orient.Orientation{}) {
 		return stored, nil
 	}
-	upright := image.NewRGBA(image.Rectangle{Max: turn.size(r.size)})
-	turn.apply(upright.Pix, stored.Pix, stored.Stride, r.size, 4)
-	return upright, nil
+	return turnColour(stored, turn), nil
 }
 
 // Load is the first half of [Reader.Read]: it checks the header, only then

@@ -4,66 +4,42 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image"
+
+	"snowface/internal/orient"
 )
 
-// orientation says how to get the upright picture from the stored one.
-type orientation struct {
-	flipX, flipY bool // of the stored picture, first
-	transpose    bool // then swap rows for columns
+// orientations are the values of the EXIF tag that call for a change.
+var orientations = map[uint16]orient.Orientation{
+	2: {FlipX: true},
+	3: {FlipX: true, FlipY: true},
+	4: {FlipY: true},
+	5: {Transpose: true},
+	6: {FlipY: true, Transpose: true},
+	7: {FlipX: true, FlipY: true, Transpose: true},
+	8: {FlipX: true, Transpose: true},
 }
 
-var asStored orientation
-
-// orientations are the values of the EXIF tag.
-var orientations = map[uint16]orientation{
-	2: {flipX: true},
-	3: {flipX: true, flipY: true},
-	4: {flipY: true},
-	5: {transpose: true},
-	6: {flipY: true, transpose: true},
-	7: {flipX: true, flipY: true, transpose: true},
-	8: {flipX: true, transpose: true},
-}
-
-func (o orientation) size(stored image.Point) image.Point {
-	if o.transpose {
-		return image.Pt(stored.Y, stored.X)
-	}
-	return stored
-}
-
-// apply writes the upright picture to dst, with no padding between its rows.
-func (o orientation) apply(dst, src []byte, stride int, stored image.Point, pixelBytes int) {
-	origin, right, down := 0, pixelBytes, stride
-	if o.flipX {
-		origin, right = origin+(stored.X-1)*right, -right
-	}
-	if o.flipY {
-		origin, down = origin+(stored.Y-1)*down, -down
-	}
-	if o.transpose {
-		right, down = down, right
-	}
-	const strip = 64 // so that the rows read for a transposed strip stay in cache
-	size := o.size(stored)
-	for left := 0; left < size.X; left += strip {
-		for y := range size.Y {
-			row := dst[(y*size.X+left)*pixelBytes:][:min(strip, size.X-left)*pixelBytes]
-			for channel := range pixelBytes {
-				from := origin + y*down + left*right + channel
-				for to := channel; to < len(row); to += pixelBytes {
-					row[to] = src[from]
-					from += right
-				}
-			}
+// turnColour turns one channel at a time, as a grey picture.
+func turnColour(stored *image.RGBA, turn orient.Orientation) *image.RGBA {
+	const channels = 4
+	upright := image.NewRGBA(image.Rectangle{Max: turn.Size(stored.Rect.Size())})
+	plane, turned := image.NewGray(stored.Rect), new(image.Gray)
+	for channel := range channels {
+		for i := range plane.Pix {
+			plane.Pix[i] = stored.Pix[i*channels+channel]
+		}
+		turn.Apply(turned, plane)
+		for i, level := range turned.Pix {
+			upright.Pix[i*channels+channel] = level
 		}
 	}
+	return upright
 }
 
 const exifPrefix = "Exif\x00\x00"
 
 // readOrientation treats damaged EXIF data as absent, as viewers do.
-func readOrientation(format string, file []byte) orientation {
+func readOrientation(format string, file []byte) orient.Orientation {
 	var exif []byte
 	switch format {
 	case "jpeg":
