@@ -112,9 +112,7 @@ func (s *setup) askBroker(a *answers) error {
 		m.CAFile, m.CertFile, m.KeyFile = "", "", ""
 	}
 	s.askBrokerLogin(m, broker)
-	if id := s.ask("Name of this device, such as hall", a.DeviceID(s.file)); id != "" {
-		a.ID = id
-	}
+	s.askDeviceID(a)
 	if err := a.Validate(); err != nil {
 		return err
 	}
@@ -133,6 +131,19 @@ func (s *setup) askBroker(a *answers) error {
 		s.tell("%v works. The topics start with snowface/%s/.", broker, a.DeviceID(s.file))
 	}
 	return err
+}
+
+// askDeviceID leaves a derived id out of the file, so that a cloned card gets its own.
+func (s *setup) askDeviceID(a *answers) {
+	for {
+		id := s.ask("Name of this device, such as hall", a.DeviceID(s.file))
+		if err := address.ValidateID(id); id != "" && err != nil {
+			s.tell("%v", err)
+			continue
+		}
+		a.ID = cmp.Or(id, a.ID)
+		return
+	}
 }
 
 // askBrokerLogin asks for what the URL did not hold.
@@ -215,6 +226,8 @@ func (s *setup) askPage(a *answers) error {
 	password := s.askSecret("Page password, or none", cmp.Or(unchangedIf(known != ""), noneAnswer))
 	host, port, _ := net.SplitHostPort(cmp.Or(page.Listen, config.Default().Web.Listen)) // checked by Load
 	switch {
+	case s.stopped():
+		return nil
 	case isNone(password):
 		*page = config.Web{Listen: net.JoinHostPort("127.0.0.1", port)}
 	case password != "":
