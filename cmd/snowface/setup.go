@@ -53,10 +53,10 @@ func (c setupCommand) interview(m machine, p *prompter) (err error) {
 	running := s.serviceRuns()
 	paused := running && s.confirm("The service holds the camera and the pins. Stop it until setup is done?", true)
 	if paused {
+		defer func() { err = errors.Join(err, s.startService()) }()
 		if err := s.systemctl("stop", s.unit); err != nil {
 			return fmt.Errorf("stopping %s: %w", s.unit, err)
 		}
-		defer func() { err = errors.Join(err, s.startService()) }()
 	}
 	for _, step := range []func(*answers) error{s.askCamera, s.askBroker, s.askPin, s.askPage} {
 		s.repeat(step)

@@ -148,8 +148,9 @@ func TestAStalledBrokerIsGivenUpAndNamed(t *testing.T) {
 	broker.Freeze()
 	r.Update(room(1), healthy)
 	r.Event(arrival(1))
+	r.await("the connection given up", func() bool { return !r.Status().Connected })
 	r.awaitLog(errStalled.Error())
-	if status := r.Status(); status.Connected || status.QueuedEvents != 1 {
+	if status := r.Status(); status.QueuedEvents != 1 {
 		t.Errorf("status %+v", status)
 	}
 	broker.Thaw()
