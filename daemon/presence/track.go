@@ -26,9 +26,20 @@ const (
 type sighting struct {
 	box      box
 	score    float64
-	strength float64 // 0 at the threshold, 1 at a perfect score, negative below
+	strength float64
 	looks    pattern
 	taken    bool
+}
+
+// strengthOf is negative below the threshold, and 1 for a clear face. It rises
+// late, since look-alikes crowd just above the threshold and few faces do.
+func strengthOf(score, threshold float64) float64 {
+	const clearAt = 0.6 // of the way from the threshold to 1
+	margin := (score - threshold) / max(clearAt*(1-threshold), 1e-6)
+	if margin < 0 {
+		return max(margin, missStrength)
+	}
+	return math.Pow(min(margin, 1), 4)
 }
 
 // track follows one face.

@@ -183,8 +183,7 @@ func (t *Tracker) collect(v *View) {
 		if t.masked(b) || t.options.StaticAfter > 0 && t.gallery.shows(v, b) {
 			continue
 		}
-		strength := max((face.Score-threshold)/max(1-threshold, 1e-6), missStrength)
-		t.sightings = append(t.sightings, sighting{box: b, score: face.Score, strength: strength, looks: v.looks(b)})
+		t.sightings = append(t.sightings, sighting{box: b, score: face.Score, strength: strengthOf(face.Score, threshold), looks: v.looks(b)})
 	}
 }
 
