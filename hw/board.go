@@ -51,7 +51,7 @@ func (o *output) release(log *slog.Logger) {
 		return
 	}
 	if err := o.line.Set(false); err != nil && o.err == nil {
-		log.Error("cannot switch pin off", "pin", o.Wire.String(), "error", err)
+		log.Error("cannot switch pin off", "pin", o.String(), "error", err)
 	}
 	o.line.Close()
 	o.line, o.driven = nil, false
@@ -137,9 +137,9 @@ func (b *board) drive(o *output, now time.Time) time.Duration {
 	switch {
 	case o.Follow == Health:
 	case o.expired && !wasExpired:
-		b.Log.Info("pin switched off: on for too long", "pin", o.Wire.String(), "longest_on", o.LongestOn)
+		b.Log.Info("pin switched off: on for too long", "pin", o.String(), "longest_on", o.LongestOn)
 	case b.Log.Enabled(context.Background(), slog.LevelDebug): // its arguments would allocate
-		b.Log.Debug("pin changed", "pin", o.Wire.String(), "active", o.active)
+		b.Log.Debug("pin changed", "pin", o.String(), "active", o.active)
 	}
 	return wait
 }

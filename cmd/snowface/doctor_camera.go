@@ -64,6 +64,8 @@ func (d *doctor) relayCamera() {
 		d.fail("the daemon says: %s", camera.Problem)
 	case pictureFixes[camera.Picture] != "":
 		d.fail("%s: %s", camera.Source, pictureFixes[camera.Picture])
+	case camera.FPS == 0: // not measured yet
+		d.ok("the daemon is watching %s", camera.Source)
 	default:
 		d.ok("the daemon is watching %s, and takes %.3g frames a second", camera.Source, camera.FPS)
 	}

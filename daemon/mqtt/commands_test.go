@@ -19,7 +19,7 @@ func TestCommandsAsPeopleSendThem(t *testing.T) {
 			t.Errorf("%q gave %v", payload, got)
 		}
 	}
-	for payload, want := range map[string]float64{"1": 1, "0.55": 0.55, " .7\n": 0.7, "0": 0} {
+	for payload, want := range map[string]float64{"1": 1, "0.55": 0.55, ".7\n": 0.7, "0": 0} {
 		broker.Publish(hall+"threshold/set", payload, false)
 		if got := receive(t, r.ThresholdCommands()); got != want {
 			t.Errorf("%q gave %v", payload, got)

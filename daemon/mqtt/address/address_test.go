@@ -10,7 +10,7 @@ import (
 func TestParseBroker(t *testing.T) {
 	for text, want := range map[string]Broker{
 		"broker":                       {HostPort: "broker:1883"},
-		" broker:1884\r\n":             {HostPort: "broker:1884"},
+		"\tbroker:1884\r\n":            {HostPort: "broker:1884"},
 		"tcp://10.0.0.2":               {HostPort: "10.0.0.2:1883"},
 		"MQTT://broker/":               {HostPort: "broker:1883"},
 		"mqtts://broker":               {HostPort: "broker:8883", TLS: true},
