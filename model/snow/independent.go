@@ -12,12 +12,12 @@ type IndependentRule struct {
 // is a Winnow of its own, for which the other's examples are the negatives.
 type Independent struct {
 	Network
-	rule IndependentRule
+	Rule IndependentRule // may change between examples
 }
 
 // NewIndependent makes a network that has no links yet.
 func NewIndependent(features int, rule IndependentRule) *Independent {
-	return &Independent{Network: Network{links: make([][2]float32, features)}, rule: rule}
+	return &Independent{Network: Network{links: make([][2]float32, features)}, Rule: rule}
 }
 
 // Learn shows one example, and reports whether either target was mistaken.
@@ -25,17 +25,17 @@ func NewIndependent(features int, rule IndependentRule) *Independent {
 func (n *Independent) Learn(active []int32, label Target) bool {
 	for _, feature := range active {
 		if weight := &n.links[feature][label]; *weight == 0 {
-			*weight = n.rule.Initial
+			*weight = n.Rule.Initial
 		}
 	}
 	activations, other := n.Activations(active), 1-label
-	missed := activations[label] <= n.rule.Theta[label]
+	missed := activations[label] <= n.Rule.Theta[label]
 	if missed {
-		n.update(active, label, n.rule.Alpha)
+		n.update(active, label, n.Rule.Alpha)
 	}
-	misfired := activations[other] > n.rule.Theta[other]
+	misfired := activations[other] > n.Rule.Theta[other]
 	if misfired {
-		n.update(active, other, n.rule.Beta)
+		n.update(active, other, n.Rule.Beta)
 	}
 	return missed || misfired
 }

@@ -22,11 +22,12 @@ type Network struct {
 	links [][2]float32 // by feature and target; 0 where there is no link
 }
 
-// Features returns the size of the feature space.
-func (n *Network) Features() int { return len(n.links) }
+// NewNetwork wraps the result of [Network.Links].
+func NewNetwork(links [][2]float32) *Network { return &Network{links} }
 
-// Weight returns the weight of a link, or 0 if it does not exist.
-func (n *Network) Weight(feature int32, target Target) float32 { return n.links[feature][target] }
+// Links returns the weights, by feature and target, without copying them.
+// A link that does not exist weighs 0.
+func (n *Network) Links() [][2]float32 { return n.links }
 
 // Linked counts the features that are linked to a target.
 func (n *Network) Linked(target Target) int {

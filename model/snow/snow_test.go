@@ -8,9 +8,9 @@ import (
 )
 
 func weights(n *Network, target Target) []float32 {
-	all := make([]float32, n.Features())
+	all := make([]float32, len(n.Links()))
 	for feature := range all {
-		all[feature] = n.Weight(int32(feature), target)
+		all[feature] = n.Links()[feature][target]
 	}
 	return all
 }
