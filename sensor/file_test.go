@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -106,6 +107,14 @@ func TestLoopPlaysAgain(t *testing.T) {
 	}
 }
 
+func TestKilledDecoderStartsTheFileAgain(t *testing.T) {
+	r := start(t, options(ffmpeg(t, "long.mkv", "-f lavfi -i color=gray:s=640x480:r=10 -frames:v 300 -preset ultrafast")))
+	r.frame()
+	pid, _ := onlyChild(t)
+	check(t, syscall.Kill(pid, syscall.SIGKILL))
+	r.until("a new ffmpeg", func(s sensor.Status) bool { return s.Reopens == 1 && s.Online })
+}
+
 func TestUnplayableFilesEndWithTheirCause(t *testing.T) {
 	for cause, source := range map[string]string{
 		"no such file":           filepath.Join(t.TempDir(), "typo.mp4"),
@@ -115,6 +124,7 @@ func TestUnplayableFilesEndWithTheirCause(t *testing.T) {
 		"not a YUV4MPEG2 stream": writeFile(t, "empty.y4m"),
 		"holds no frame":         writeFile(t, "text.mjpeg", []byte("not a video")),
 		"over 16 megapixels":     writeFile(t, "huge.y4m", []byte("YUV4MPEG2 W70000 H70000\nFRAME\n")),
+		"damaged after frame 1":  writeFile(t, "torn.y4m", y4m("", 1), []byte("rubbish\n")),
 		"-pix_fmt yuv420p":       writeFile(t, "deep.y4m", y4m("C420p10", 1)),
 		"no readable frame":      writeFile(t, "text.png", []byte("not a picture")),
 	} {

@@ -162,11 +162,11 @@ func (r *rig) until(what string, done func(sensor.Status) bool) sensor.Status {
 
 // failure waits for the Camera to be down, and checks the cause and the advice.
 // A nil cause stands for any.
-func (r *rig) failure(cause error, advice string) error {
+func (r *rig) failure(cause error, advice string) (text string) {
 	r.t.Helper()
 	return r.until("a failure with "+advice, func(s sensor.Status) bool {
 		return !s.Online && s.Err != nil && (cause == nil || errors.Is(s.Err, cause)) && strings.Contains(s.Err.Error(), advice)
-	}).Err
+	}).Err.Error()
 }
 
 func near(got, want int) bool { return got >= want-2 && got <= want+2 }

@@ -26,7 +26,7 @@ import (
 const password = `Zq7@:/?#'"\ &%=ü`
 
 // logins returns each way to give the password for a URL.
-func logins(t *testing.T, address string) map[string]sensor.Options {
+func logins(t testing.TB, address string) map[string]sensor.Options {
 	with := func(login string) sensor.Options { return options(strings.Replace(address, "://", "://"+login+"@", 1)) }
 	file := with("admin")
 	file.PasswordFile = writeFile(t, "password", []byte("\ufeff"+password+"\r\n"))
@@ -64,7 +64,7 @@ const (
 
 func serve(t *testing.T, handler http.Handler) string { return serveAt(t, "127.0.0.1:0", handler).URL }
 
-func serveAt(t *testing.T, address string, handler http.Handler) *httptest.Server {
+func serveAt(t testing.TB, address string, handler http.Handler) *httptest.Server {
 	listener, err := net.Listen("tcp", address)
 	check(t, err)
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
@@ -246,7 +246,7 @@ func TestHTTPSNeedsATrustedOrPinnedCertificate(t *testing.T) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	t.Cleanup(server.Close)
-	refusal := start(t, options(server.URL)).failure(nil, "#sha256=").Error()
+	refusal := start(t, options(server.URL)).failure(nil, "#sha256=")
 	start(t, options(server.URL+"/"+refusal[strings.LastIndex(refusal, "#"):])).frameOf(100)
 	start(t, options(server.URL+"/#sha256=00")).failure(nil, "not the one in the URL")
 }

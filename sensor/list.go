@@ -19,7 +19,7 @@ type Attached struct {
 
 // List returns the attached cameras in the order that "auto" tries them,
 // without codec and metadata nodes. It streams from none, so it neither
-// disturbs nor detects another user: [Try] does.
+// disturbs nor detects another user.
 func List(ctx context.Context) []Attached {
 	var cameras []Attached
 	piSensor := false

@@ -31,7 +31,7 @@ type rtspCamera struct {
 	stop    func()
 }
 
-func keyFrame(t *testing.T, level uint8, size string) *h264.AnnexB {
+func keyFrame(t testing.TB, level uint8, size string) *h264.AnnexB {
 	data, err := os.ReadFile(ffmpeg(t, "key.h264", fmt.Sprintf("-f lavfi -i color=0x%x:s=%s -frames:v 1 -profile:v baseline", bytes.Repeat([]byte{level}, 3), size)))
 	check(t, err)
 	var units h264.AnnexB
@@ -39,7 +39,7 @@ func keyFrame(t *testing.T, level uint8, size string) *h264.AnnexB {
 	return &units
 }
 
-func serveRTSP(t *testing.T, address string, picture *h264.AnnexB) *rtspCamera {
+func serveRTSP(t testing.TB, address string, picture *h264.AnnexB) *rtspCamera {
 	c := &rtspCamera{}
 	c.picture.Store(picture)
 	server := &gortsplib.Server{RTSPAddress: address}
@@ -129,7 +129,7 @@ func TestRTSPLogins(t *testing.T) {
 		{logins(t, camera.url("/odd?token=Zq7"))["file"], nil, "400 Bad Request"}, // ffmpeg quotes the URL
 	} {
 		r := start(t, c.options)
-		t.Log(r.failure(c.cause, c.advice))
+		r.failure(c.cause, c.advice)
 		r.checkNoSecret()
 		r.Stop()
 	}

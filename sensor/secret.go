@@ -12,22 +12,39 @@ import (
 
 const hidden = "xxxxx"
 
-// Many cameras take their login in the query or the path.
-var secretParameter = regexp.MustCompile(`(?i)((?:pass|pwd|pas|psw|pw|token|key|secret|auth|sig)[a-z]*=)([^&]+)`)
+var (
+	schemePrefix = regexp.MustCompile(`^\s*\w+://`)
+	// Many cameras take their login in the query or the path.
+	secretParameter = regexp.MustCompile(`(?i)(?:pas|psw|pw|token|key|secret|auth|sig)[a-z]*=([^&]+)`)
+)
 
 // Redact returns a source string without its password, fit for a log. It
 // hides too much rather than too little, and takes strings that are no URL.
 func Redact(source string) string {
-	start := 0
-	if i := strings.Index(source, "://"); i >= 0 {
-		start = i + len("://")
-	}
-	if at := strings.LastIndex(source, "@"); at > start {
-		if colon := strings.Index(source[start:at], ":"); colon >= 0 {
-			source = source[:start+colon+1] + hidden + source[at:]
+	// A password may look like a parameter, and a parameter like a login, so
+	// both are marked before either is taken out.
+	secret := make([]bool, len(source)+1)
+	mark := func(from, to int) {
+		for i := from; i < to; i++ {
+			secret[i] = true
 		}
 	}
-	return secretParameter.ReplaceAllString(source, "${1}"+hidden)
+	for _, match := range secretParameter.FindAllStringSubmatchIndex(source, -1) {
+		mark(match[2], match[3])
+	}
+	login := len(schemePrefix.FindString(source))
+	if colon := strings.Index(source[login:], ":"); colon >= 0 {
+		mark(login+colon+1, strings.LastIndex(source, "@"))
+	}
+	var shown strings.Builder
+	for i := range len(source) {
+		if !secret[i] {
+			shown.WriteByte(source[i])
+		} else if !secret[i+1] {
+			shown.WriteString(hidden)
+		}
+	}
+	return shown.String()
 }
 
 // address is the URL of a network camera.
@@ -39,8 +56,11 @@ type address struct {
 	passwordFile string
 }
 
-// plainHost matches what can only be a host, and not the start of a login.
-var plainHost = regexp.MustCompile(`^(localhost|[\w-]+(\.[\w-]+)+|\[[^]]+\])(:\d+)?$`)
+// What is a host, and not the start of a login.
+var (
+	plainHost     = regexp.MustCompile(`^(localhost|[\w-]+(\.[\w-]+)*\.[a-zA-Z]{2,}|\d+(\.\d+){3}|\[[^]]+\])(:\d+)?$`)
+	portThenQuery = regexp.MustCompile(`^[\w-]+:\d+/[^@]*\?\w+=`)
+)
 
 // parseAddress takes a password as people paste it: percent-encoded or not.
 func parseAddress(source, passwordFile string) (address, error) {
@@ -49,7 +69,8 @@ func parseAddress(source, passwordFile string) (address, error) {
 	at := strings.LastIndex(rest, "@")
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 && end < at {
 		// The last @ is in the path, unless the password holds one of /?#.
-		if first := strings.LastIndex(rest[:end], "@"); plainHost.MatchString(rest[first+1 : end]) {
+		first := strings.LastIndex(rest[:end], "@")
+		if plainHost.MatchString(rest[first+1:end]) || !strings.Contains(rest[:end], ":") || portThenQuery.MatchString(rest[:at]) {
 			at = first
 		}
 	}
@@ -104,7 +125,7 @@ func (a address) scrub(text string) string {
 	encoded := strings.TrimPrefix(url.UserPassword("", a.password).String(), ":")
 	secrets := []string{encoded, a.password}
 	for _, match := range secretParameter.FindAllStringSubmatch(a.url.RequestURI(), -1) {
-		secrets = append(secrets, match[2], unescape(match[2]))
+		secrets = append(secrets, match[1], unescape(match[1]))
 	}
 	for _, secret := range secrets {
 		if secret != "" {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
 	"time"
 )
 
@@ -52,7 +53,7 @@ func (c *Camera) supervise(ctx context.Context) {
 			over, err = false, s.empty()
 		}
 		_, final := errors.AsType[finalError](err)
-		unplayable := c.recording && s.pictures == 0
+		unplayable := c.recording && (s.pictures == 0 || !interrupted(err))
 		if final || c.options.Replay || (over || unplayable) && !c.options.Loop {
 			c.finish(err)
 			return
@@ -79,6 +80,13 @@ func (c *Camera) supervise(ctx context.Context) {
 		c.status.Reopens++
 		c.mu.Unlock()
 	}
+}
+
+// interrupted tells a decoder that hung or was killed from a file that is bad.
+func interrupted(err error) bool {
+	const killed, ffmpegSignalled = -1, 255
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	return errors.Is(err, ErrStalled) || exited && (exit.ExitCode() == killed || exit.ExitCode() == ffmpegSignalled)
 }
 
 func (c *Camera) fail(err error) {
