@@ -30,7 +30,7 @@ func TestAcceptClipsGiveTheSameVisitsAsFullScans(t *testing.T) {
 		sparing := replay(t, settings, nil)
 		settings.Detector.FullScanEvery = 0
 		full := replay(t, settings, nil)
-		t.Logf("%s: %q at %.2f s; with full scans %q at %.2f s %+v", clip, story(sparing.events), sparing.times, story(full.events), full.times, full.events)
+		t.Logf("%s: %q at %.2f s; with full scans %q at %.2f s", clip, story(sparing.events), sparing.times, story(full.events), full.times)
 		sparing.expect(t, story(full.events))
 		for i := range full.times {
 			if math.Abs(sparing.times[i]-full.times[i]) > 0.2 {

@@ -49,10 +49,11 @@ type loop struct {
 	sight   sensor.Sight
 	awaited time.Time // when the wait for the next frame began
 
-	turns   uint64        // for the watchdog
-	earlier sensor.Status // counted by the cameras before this one
-	busy    time.Duration
-	rate    frameRate
+	turns     uint64
+	frameTurn uint64        // the last that had a frame
+	earlier   sensor.Status // counted by the cameras before this one
+	busy      time.Duration
+	rate      frameRate
 }
 
 func (l *loop) init(options Options, log *slog.Logger, runName string) {
@@ -94,9 +95,9 @@ func (l *loop) turn() (ready <-chan struct{}, err error) {
 	switch {
 	case frame != nil:
 		err = l.process(frame)
-		l.awaited = time.Now()
+		l.awaited, l.frameTurn = time.Now(), l.turns
 		l.busy += l.awaited.Sub(began)
-	case err == nil && !l.shut && !l.lost && !l.options.Replay && began.Sub(l.awaited) > cameraGrace:
+	case err == nil && !l.lost && l.overdue(began):
 		if l.lost = true; l.online {
 			l.reporter.log(slog.LevelWarn, "cannot see: the camera sends no frames")
 		}
@@ -107,8 +108,13 @@ func (l *loop) turn() (ready <-chan struct{}, err error) {
 	return l.camera.Ready(), err
 }
 
+// overdue also counts turns, so that a pause of the whole process is not blamed on the camera.
+func (l *loop) overdue(now time.Time) bool {
+	const fairChance = 4
+	return !l.shut && !l.options.Replay && now.Sub(l.awaited) > cameraGrace && l.turns-l.frameTurn > fairChance
+}
+
 func (l *loop) process(frame *sensor.Frame) error {
-	l.noteSight(frame.Sight)
 	l.rate.count(frame.Time)
 	var changes presence.Changes
 	if frame.Sight == sensor.OK {
@@ -121,6 +127,7 @@ func (l *loop) process(frame *sensor.Frame) error {
 	} else {
 		changes = l.tracker.Blind(frame.Time, presence.Camera)
 	}
+	l.noteSight(frame.Sight)
 	l.publish(changes)
 	if arrived(changes) {
 		l.broker.Snapshot(frame.Image)

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"snowface/daemon/config"
 	"snowface/daemon/state"
@@ -53,17 +50,12 @@ func checkNamedFiles(settings config.Config) error {
 
 // savedState looks where the service keeps its state, if the file is one of the service's.
 func (c checkConfigCommand) savedState(id string) (state.Saved, error) {
-	path, err := filepath.Abs(cmp.Or(c.File, config.DefaultPath))
+	if unit := serviceUnit(c.File); unit != "" && os.Getenv("STATE_DIRECTORY") == "" {
+		return state.File{Folder: "/var/lib/" + unit}.Load()
+	}
+	folder, err := state.Folder(id)
 	if err != nil {
 		return state.Saved{}, err
-	}
-	folder := "/var/lib/snowface"
-	if filepath.Dir(path) != filepath.Dir(config.DefaultPath) || os.Getenv("STATE_DIRECTORY") != "" {
-		if folder, err = state.Folder(id); err != nil {
-			return state.Saved{}, err
-		}
-	} else if path != config.DefaultPath {
-		folder += "-" + strings.TrimSuffix(filepath.Base(path), ".yaml")
 	}
 	return state.File{Folder: folder}.Load()
 }
