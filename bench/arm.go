@@ -32,16 +32,9 @@ func countInstructions(w *workshop) error {
 		}
 		guest.Commands = append(guest.Commands, slices.Concat([]string{program, fmt.Sprint("-no-neon=", target == qemutest.ARMv6)}, args))
 	}
-	results, err := guest.Run(w.ctx)
+	counts, err := runCounters(w, guest)
 	if err != nil {
 		return err
-	}
-	counts := make([]map[string]float64, len(targets))
-	for i, result := range results {
-		lines := strings.Split(strings.TrimSpace(result.Output), "\n")
-		if err := json.Unmarshal([]byte(lines[len(lines)-1]), &counts[i]); err != nil || result.ExitCode != 0 {
-			return fmt.Errorf("on %s: %s", targets[i], result.Output)
-		}
 	}
 
 	table := func(method, peer string, ours ...string) {
@@ -64,4 +57,20 @@ func countInstructions(w *workshop) error {
 	table("The same for decoding those JPEG files: all of the picture with image/jpeg, and its luma at full and half size.",
 		"image/jpeg", "full", "half")
 	return nil
+}
+
+// runCounters returns the named counts that each command prints on its last line.
+func runCounters(w *workshop, guest qemutest.Guest) ([]map[string]float64, error) {
+	results, err := guest.Run(w.ctx)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]map[string]float64, len(results))
+	for i, result := range results {
+		lines := strings.Split(strings.TrimSpace(result.Output), "\n")
+		if err := json.Unmarshal([]byte(lines[len(lines)-1]), &counts[i]); err != nil || result.ExitCode != 0 {
+			return nil, fmt.Errorf("%s: %s", guest.Commands[i][0], result.Output)
+		}
+	}
+	return counts, nil
 }

@@ -30,6 +30,10 @@ var sections = []section{
 	{"library", "The library at every size", libraryGrid},
 	{"hostile", "Noise, textures and tiled faces", hostilePictures},
 	{"detect", "snowface detect", timeDetect},
+	{"replay", "snowface run on recordings", timeReplay},
+	{"live", "snowface run on cameras", timeLive},
+	{"v4l2", "snowface run on V4L2", countV4L2},
+	{"lab", "snowface-lab", timeLab},
 	{"packages", "The packages' own benchmarks", packageBenchmarks},
 }
 

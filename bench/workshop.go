@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"image"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,10 +29,13 @@ type workshop struct {
 	network *model.Model
 	fddb    *dataset.Set
 	cascade string // pigo's model file
+
+	footages map[image.Point]*footage
+	cleanups []func()
 }
 
 func newWorkshop(ctx context.Context, args arguments) (*workshop, error) {
-	w := &workshop{arguments: args, ctx: ctx}
+	w := &workshop{arguments: args, ctx: ctx, footages: map[image.Point]*footage{}}
 	var err error
 	if w.network, err = model.Load(args.Model); err != nil {
 		return nil, err
@@ -48,7 +52,12 @@ func newWorkshop(ctx context.Context, args arguments) (*workshop, error) {
 	return w, err
 }
 
-func (w *workshop) close() { os.RemoveAll(w.scratch) }
+func (w *workshop) close() {
+	for _, undo := range w.cleanups {
+		undo()
+	}
+	os.RemoveAll(w.scratch)
+}
 
 func (w *workshop) testSet(name string) string { return filepath.Join(w.Data, "bench", name) }
 
@@ -89,6 +98,7 @@ func (w *workshop) snowface(subcommand string, args ...string) (*exec.Cmd, error
 type outcome struct {
 	output    string
 	wall, cpu time.Duration
+	kernel    time.Duration // part of cpu
 }
 
 func execute(cmd *exec.Cmd) (outcome, error) {
@@ -98,7 +108,8 @@ func execute(cmd *exec.Cmd) (outcome, error) {
 	if err := cmd.Run(); err != nil {
 		return outcome{}, fmt.Errorf("%.200s: %w\n%s%s", cmd, err, &stdout, &stderr)
 	}
-	return outcome{stdout.String(), time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
+	kernel := cmd.ProcessState.SystemTime()
+	return outcome{stdout.String(), time.Since(start), cmd.ProcessState.UserTime() + kernel, kernel}, nil
 }
 
 func describeMachine() string {

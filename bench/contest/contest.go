@@ -80,14 +80,20 @@ func Pigo(cascadePath string, minFace int) (Detector, error) {
 func CPUTime(work func()) time.Duration {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	start := threadClock()
+	start := readClock(unix.CLOCK_THREAD_CPUTIME_ID)
 	work()
-	return threadClock() - start
+	return readClock(unix.CLOCK_THREAD_CPUTIME_ID) - start
 }
 
-func threadClock() time.Duration {
+// ProcessClock returns the CPU time so far of all the threads of a running process.
+func ProcessClock(pid int) time.Duration {
+	const scheduler = 2 // the id is made as clock_getcpuclockid(3) makes it
+	return readClock(^int32(pid)<<3 | scheduler)
+}
+
+func readClock(id int32) time.Duration {
 	var now unix.Timespec
-	if err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now); err != nil {
+	if err := unix.ClockGettime(id, &now); err != nil {
 		panic(err)
 	}
 	return time.Duration(now.Nano())

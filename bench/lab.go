@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+// trainEffort is the smallest run; make model takes far too long for a benchmark.
+const trainEffort = "0.01"
+
+func timeLab(w *workshop) error {
+	lab, err := w.build(repository, "./cmd/snowface-lab")
+	if err != nil {
+		return err
+	}
+	printHeader("Whole runs on every core, reading the images and drawing the curves included.", "Command", "Wall s", "CPU s")
+	row := func(name string, args ...string) error {
+		run, err := execute(w.command(lab, args...))
+		if err == nil {
+			printRow(name, figure(run.wall.Seconds()), figure(run.cpu.Seconds()))
+		}
+		return err
+	}
+	for _, set := range []string{"fddb", "cmu-mit"} {
+		for _, preset := range []string{"fast", "thorough"} {
+			name := fmt.Sprintf("`eval --preset %s` on %s", preset, set)
+			if err := row(name, "eval", "--preset", preset, "--model="+w.Model, "--out", w.scratch, w.testSet(set)); err != nil {
+				return err
+			}
+		}
+	}
+	train := func(set string) string { return filepath.Join(w.Data, "train", set) }
+	return row("`train --effort "+trainEffort+"` on all the training data",
+		"train", "--effort", trainEffort, "--out", w.path("trained.snow"), train("faces"), train("scenes"), train("lookalikes"))
+}
