@@ -10,23 +10,24 @@ import (
 	"snowface/daemon"
 	"snowface/daemon/presence"
 	"snowface/hw"
+	"snowface/internal/testkit"
 	"snowface/sensor"
 )
 
 func TestDemoPrintsFacesAndThePinAndServesThePage(t *testing.T) {
 	t.Parallel()
-	out := new(transcript)
+	out := new(testkit.Transcript)
 	inBackground(t, func(ctx context.Context) error { return demoCommand{Listen: "127.0.0.1:0"}.play(ctx, out, nil) })
 	for _, want := range []string{"GPIO17 (simulated): OFF", " arrived", " px at ", "GPIO17 (simulated): ON"} {
-		out.await(t, want)
+		out.Await(t, want)
 	}
 	held, _ := startWatch(t, watchCommand{URL: regexp.MustCompile(`http://\S+`).FindString(out.String())})
-	held.await(t, "on\n")
+	held.Await(t, "on\n")
 }
 
 func TestDemoFitsTheTerminalAndRestoresIt(t *testing.T) {
 	t.Parallel()
-	out := new(transcript)
+	out := new(testkit.Transcript)
 	t.Cleanup(func() { // runs once the demo has stopped
 		if !strings.HasSuffix(out.String(), leaveScreen) {
 			t.Error("the terminal was not restored")
@@ -35,8 +36,8 @@ func TestDemoFitsTheTerminalAndRestoresIt(t *testing.T) {
 	inBackground(t, func(ctx context.Context) error {
 		return demoCommand{Listen: "127.0.0.1:0"}.play(ctx, out, func() image.Point { return image.Pt(60, 24) })
 	})
-	out.await(t, lampOn)
-	out.await(t, "\x1b[38;5;46;")
+	out.Await(t, lampOn)
+	out.Await(t, "\x1b[38;5;46;")
 	rows := strings.Split(strings.Split(out.String(), cursorHome)[1], "\n")
 	if width := strings.Count(rows[0], "▀"); len(rows) > 24 || width < 45 || width > 60 {
 		t.Errorf("%d rows of %d columns", len(rows), width)

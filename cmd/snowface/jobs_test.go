@@ -13,6 +13,7 @@ import (
 	"snowface/hw"
 	"snowface/internal/mqtttest"
 	"snowface/internal/scene"
+	"snowface/internal/testkit"
 	"snowface/sensor/sensortest"
 )
 
@@ -23,7 +24,7 @@ type job struct {
 	t      *testing.T
 	camera *sensortest.Camera
 	pins   *hw.Simulator
-	events *transcript
+	events *testkit.Transcript
 }
 
 // startJob replaces the file's addresses, so that tests stay on this machine.
@@ -34,7 +35,7 @@ func startJob(t *testing.T, name, broker string) *job {
 		t.Fatal(err)
 	}
 	settings.ID, settings.MQTT.Broker, settings.Web.Listen = "job", broker, "127.0.0.1:0"
-	j := &job{t: t, camera: sensortest.NewCamera(), pins: hw.NewSimulator(), events: new(transcript)}
+	j := &job{t: t, camera: sensortest.NewCamera(), pins: hw.NewSimulator(), events: new(testkit.Transcript)}
 	j.Daemon, err = daemon.New(settings, daemon.Options{
 		Source: j.camera.Open, Pins: j.pins, Events: j.events, Log: slog.New(slog.DiscardHandler),
 	})
@@ -52,19 +53,10 @@ func (j *job) show(draw func(room *image.Gray)) {
 	j.camera.Show(room, time.Second/30)
 }
 
-func (j *job) until(what string, done func() bool) {
-	j.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			j.t.Fatal("timed out waiting for", what)
-		}
-	}
-}
-
 func (j *job) passFrames(count uint64) {
 	j.t.Helper()
 	until := j.Status().Camera.Frames + count
-	j.until("frames", func() bool { return j.Status().Camera.Frames >= until })
+	testkit.Until(j.t, "frames", func() bool { return j.Status().Camera.Frames >= until })
 }
 
 func oneVisitor(room *image.Gray) { scene.Person(room, scene.Astronaut(), 320, 200, 90) }
@@ -74,15 +66,15 @@ func TestJobMirrorIgnoresAPasserByAndWakesForAViewer(t *testing.T) {
 	j := startJob(t, "mirror", "")
 	j.show(func(room *image.Gray) { scene.Person(room, scene.Astronaut(), 320, 200, 42) })
 	_, screen := startWatch(t, watchCommand{URL: j.PageAddress(), On: "echo lit", Off: "echo dark"})
-	screen.await(t, "dark\n")
+	screen.Await(t, "dark\n")
 	j.passFrames(15)
 	if got := screen.String(); got != "dark\n" {
 		t.Errorf("a passer-by gave %q", got)
 	}
 	j.show(oneVisitor)
-	screen.await(t, "dark\nlit\n")
+	screen.Await(t, "dark\nlit\n")
 	j.show(func(*image.Gray) {})
-	j.events.await(t, `"left"`)
+	j.events.Await(t, `"left"`)
 	if got := screen.String(); got != "dark\nlit\n" {
 		t.Errorf("the screen did not outlast the visit: %q", got)
 	}
@@ -99,7 +91,7 @@ func TestJobHomeAssistantTellsUnavailableFromNobody(t *testing.T) {
 	}
 	broker.Publish("snowface/job/enabled/set", "OFF", false)
 	broker.AwaitRetained(map[string]string{"snowface/job/enabled": "OFF", "snowface/job/presence": "", "snowface/job/count": ""})
-	j.until("the camera to close", func() bool { return !j.camera.IsOpen() })
+	testkit.Until(t, "the camera to close", func() bool { return !j.camera.IsOpen() })
 }
 
 // The test is the head: it turns by what watch prints, across a wide room, past
@@ -112,7 +104,7 @@ func TestJobPanTiltCentresItsTargetAndKeepsToIt(t *testing.T) {
 	scene.Person(world, scene.Hopper(), second, 230, 130)
 	scene.Person(world, scene.Astronaut(), first, 200, 80)
 	lines, _ := startWatch(t, watchCommand{URL: j.PageAddress(), JSON: true})
-	lines.await(t, `"lost":true`)
+	lines.Await(t, `"lost":true`)
 
 	var pan float64
 	var last target
@@ -126,7 +118,7 @@ func TestJobPanTiltCentresItsTargetAndKeepsToIt(t *testing.T) {
 			scene.Noise(frame, 2, step)
 			j.camera.Show(&image.Gray{Pix: append([]uint8(nil), frame.Pix...), Stride: frame.Stride, Rect: frame.Rect}, time.Second/30)
 			before := last.Time
-			j.until("a line", func() bool { last = lastTarget(t, lines); return last.Time != before })
+			testkit.Until(t, "a line", func() bool { last = lastTarget(t, lines); return last.Time != before })
 			check(last)
 			if !last.Lost {
 				pan += min(max(0.25*640*(*last.CentreX-0.5), -10), 10)
@@ -162,13 +154,13 @@ func TestJobSignageCountsAViewerOnceAndTheAdvertNever(t *testing.T) {
 	viewing := func(room *image.Gray) { advert(room); oneVisitor(room) }
 	j.show(viewing)
 	atFront, _ := startWatch(t, watchCommand{URL: j.PageAddress(), Zone: "front"})
-	atFront.await(t, "on\n")
+	atFront.Await(t, "on\n")
 	j.show(advert)
 	j.passFrames(5)
 	j.show(viewing)
 	j.passFrames(5)
 	j.show(advert)
-	j.events.await(t, `"reason":"gone"`)
+	j.events.Await(t, `"reason":"gone"`)
 	if events := j.events.String(); strings.Count(events, "\n") != 2 || !strings.Contains(events, `"duration_s"`) {
 		t.Errorf("want one visit:\n%s", events)
 	}
@@ -192,11 +184,11 @@ func TestJobGPIOAlertPulsesHoldsAndLetsGoWhenBlind(t *testing.T) {
 		t.Error("a relay clicked in an empty room")
 	}
 	j.show(oneVisitor)
-	j.until("one chime", func() bool { return activations(j, chime) == 1 && !j.pins.Active(chime) })
-	j.until("the lamp", func() bool { return j.pins.Active(lamp) })
+	testkit.Until(t, "one chime", func() bool { return activations(j, chime) == 1 && !j.pins.Active(chime) })
+	testkit.Until(t, "the lamp", func() bool { return j.pins.Active(lamp) })
 	j.camera.Unplug()
-	j.events.await(t, `"reason":"camera"`)
-	j.until("the lamp to go off", func() bool { return !j.pins.Active(lamp) })
+	j.events.Await(t, `"reason":"camera"`)
+	testkit.Until(t, "the lamp to go off", func() bool { return !j.pins.Active(lamp) })
 	blinks := activations(j, led)
-	j.until("the fault blink", func() bool { return activations(j, led) >= blinks+2 })
+	testkit.Until(t, "the fault blink", func() bool { return activations(j, led) >= blinks+2 })
 }

@@ -145,7 +145,7 @@ func (w *watcher) follow(ctx context.Context) error {
 		err := w.followOnce(ctx)
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // being told to stop is no failure
 		case errors.Is(err, web.ErrRefused):
 			return fmt.Errorf("%w (see --url and --password-file)", err)
 		case errors.As(err, new(usageError)):

@@ -9,45 +9,18 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"snowface/daemon/config"
 	"snowface/daemon/presence"
 	"snowface/daemon/web"
+	"snowface/internal/testkit"
 )
 
-// transcript collects what a command prints.
-type transcript struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (tr *transcript) Write(data []byte) (int, error) {
-	tr.mu.Lock()
-	defer tr.mu.Unlock()
-	return tr.text.Write(data)
-}
-
-func (tr *transcript) String() string {
-	tr.mu.Lock()
-	defer tr.mu.Unlock()
-	return tr.text.String()
-}
-
-func (tr *transcript) await(t *testing.T, text string) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !strings.Contains(tr.String(), text); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("no %q in:\n%s", text, tr)
-		}
-	}
-}
-
 // startWatch runs watch until the test ends.
-func startWatch(t *testing.T, c watchCommand) (stdout, stderr *transcript) {
-	stdout, stderr = new(transcript), new(transcript)
+func startWatch(t *testing.T, c watchCommand) (stdout, stderr *testkit.Transcript) {
+	stdout, stderr = new(testkit.Transcript), new(testkit.Transcript)
 	if c.Timeout == 0 {
 		c.Timeout = time.Minute
 	}
@@ -96,14 +69,14 @@ func (r scriptedRoom) set(present, atDoor bool) {
 func TestWatchRunsCommandsInOrderAndOnceAtStart(t *testing.T) {
 	room := newScriptedRoom(t, "")
 	_, output := startWatch(t, watchCommand{URL: room.Address(), On: `sh -c 'sleep 0.05; echo on'`, Off: "printenv SNOWFACE_PRESENCE"})
-	output.await(t, "off\n")
+	output.Await(t, "off\n")
 	room.set(true, false)
 	room.set(true, true)
 	room.set(false, false)
 	room.Publish(&presence.State{}, nil) // --off has run already
 	room.set(true, false)
 	room.Publish(&presence.State{}, nil)
-	output.await(t, "unknown\n")
+	output.Await(t, "unknown\n")
 	if got, want := output.String(), "off\non\noff\non\nunknown\n"; got != want {
 		t.Errorf("ran %q, want %q", got, want)
 	}
@@ -112,17 +85,17 @@ func TestWatchRunsCommandsInOrderAndOnceAtStart(t *testing.T) {
 func TestWatchUsesNoShell(t *testing.T) {
 	room := newScriptedRoom(t, "")
 	_, output := startWatch(t, watchCommand{URL: room.Address(), Off: `printf [%s] $HOME * "two words" ; $(id)`})
-	output.await(t, "[$HOME][*][two words][;][$(id)]")
+	output.Await(t, "[$HOME][*][two words][;][$(id)]")
 }
 
 func TestWatchKillsASlowCommandWithItsChildrenAndGoesOn(t *testing.T) {
 	room := newScriptedRoom(t, "")
 	held, output := startWatch(t, watchCommand{URL: room.Address(), Timeout: 200 * time.Millisecond, Off: `sh -c 'sleep 600; :'`, On: "false"})
-	held.await(t, "off\n")
+	held.Await(t, "off\n")
 	room.set(true, false)
 	// The command is over only when sleep has let go of the output.
-	output.await(t, "killed after the --timeout of 200ms")
-	output.await(t, "flag=--on program=false")
+	output.Await(t, "killed after the --timeout of 200ms")
+	output.Await(t, "flag=--on program=false")
 }
 
 func TestWatchFollowsAZoneThroughARestart(t *testing.T) {
@@ -130,14 +103,14 @@ func TestWatchFollowsAZoneThroughARestart(t *testing.T) {
 	address := room.Address()
 	room.set(true, false)
 	held, output := startWatch(t, watchCommand{URL: address, Zone: "door", Unknown: "echo blind"})
-	held.await(t, "off\n")
+	held.Await(t, "off\n")
 	room.Close()
-	output.await(t, "blind\n")
+	output.Await(t, "blind\n")
 	room.set(true, true)
 	if err := room.Listen(config.Web{Listen: address}); err != nil {
 		t.Fatal(err)
 	}
-	held.await(t, "off\nunknown\non\n")
+	held.Await(t, "off\nunknown\non\n")
 }
 
 func TestWatchTakesAddressAndPasswordFromFiles(t *testing.T) {
@@ -155,7 +128,7 @@ func TestWatchTakesAddressAndPasswordFromFiles(t *testing.T) {
 		{URL: "http://" + room.Address() + "/", PasswordFile: write("password", "\ufeffpa ss\r\n")},
 	} {
 		held, _ := startWatch(t, c)
-		held.await(t, "off\n")
+		held.Await(t, "off\n")
 	}
 }
 
@@ -176,7 +149,7 @@ func TestWatchNamesMistakes(t *testing.T) {
 	} {
 		c.command.Timeout = time.Second
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		err := c.command.watch(ctx, new(transcript), new(transcript))
+		err := c.command.watch(ctx, new(testkit.Transcript), new(testkit.Transcript))
 		cancel()
 		if text := fmt.Sprint(err); !strings.Contains(text, c.cause) || strings.Contains(text, "secret") || errors.As(err, new(usageError)) != c.usage {
 			t.Errorf("%+v: %v", c.command, err)
@@ -187,7 +160,7 @@ func TestWatchNamesMistakes(t *testing.T) {
 func TestWatchJSONSticksToItsTarget(t *testing.T) {
 	room := newScriptedRoom(t, "")
 	lines, _ := startWatch(t, watchCommand{URL: room.Address(), JSON: true})
-	lines.await(t, `"lost":true,"reason":"nobody"}`)
+	lines.Await(t, `"lost":true,"reason":"nobody"}`)
 	small, large := presence.Track{ID: 1, CentreY: 0.5, Size: 0.1, Visible: true}, presence.Track{ID: 2, CentreX: 0.7, Size: 0.3, Visible: true}
 	moved, hidden, middling := small, small, presence.Track{ID: 3, Size: 0.2, Visible: true}
 	moved.CentreX, hidden.Visible = 0.2, false
@@ -201,19 +174,19 @@ func TestWatchJSONSticksToItsTarget(t *testing.T) {
 		{[]presence.Track{middling, large}, `"lost":false,"track":2,"cx":0.7,`},
 	} {
 		room.Publish(&presence.State{Seeing: true, Time: time.Now().Add(-time.Hour), Tracks: step.tracks}, nil)
-		lines.await(t, step.want)
+		lines.Await(t, step.want)
 	}
 	if age := lastTarget(t, lines).Age; age < 3_600_000 || age > 3_700_000 {
 		t.Errorf("a frame from an hour ago is %v ms old", age)
 	}
 	room.Publish(&presence.State{}, nil)
-	lines.await(t, `{"lost":true,"reason":"camera"}`)
+	lines.Await(t, `{"lost":true,"reason":"camera"}`)
 	room.Close()
-	lines.await(t, `{"lost":true,"reason":"daemon"}`)
+	lines.Await(t, `{"lost":true,"reason":"daemon"}`)
 }
 
 // lastTarget returns the newest line of watch --json. There must be one.
-func lastTarget(t *testing.T, lines *transcript) (last target) {
+func lastTarget(t *testing.T, lines *testkit.Transcript) (last target) {
 	t.Helper()
 	text := strings.TrimSpace(lines.String())
 	if err := json.Unmarshal([]byte(text[strings.LastIndexByte(text, '\n')+1:]), &last); err != nil {

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"snowface/internal/testkit"
 )
 
 // browser drives a tab of headless Chromium over its DevTools pipe. The
@@ -59,7 +61,7 @@ func startBrowser(t *testing.T) *browser {
 		_ = command.Wait()
 		commands.Close()
 		answers.Close()
-		await(t, "Chromium to leave its profile", func() bool { return os.RemoveAll(profile) == nil })
+		testkit.Until(t, "Chromium to leave its profile", func() bool { return os.RemoveAll(profile) == nil })
 	})
 
 	b := &browser{t: t, commands: commands, answers: answers, reader: bufio.NewReader(answers)}
@@ -97,7 +99,7 @@ func (b *browser) try(method string, arguments params) (devToolsResult, error) {
 		Session string `json:"sessionId,omitempty"`
 	}{b.lastID, method, arguments, b.session})
 	_, _ = b.commands.Write(append(request, 0)) // a failure shows in the read
-	_ = b.answers.SetReadDeadline(time.Now().Add(3 * patience))
+	_ = b.answers.SetReadDeadline(time.Now().Add(3 * testkit.Patience))
 	for {
 		text, err := b.reader.ReadBytes(0)
 		if err != nil {
@@ -139,7 +141,7 @@ func (b *browser) eval(expression string) string {
 // until waits for a JavaScript expression to be true. It may throw meanwhile.
 func (b *browser) until(expression string) {
 	b.t.Helper()
-	await(b.t, expression, func() bool {
+	testkit.Until(b.t, expression, func() bool {
 		result, err := b.try("Runtime.evaluate", script(expression))
 		return err == nil && string(result.Result.Value) == "true"
 	})

@@ -15,20 +15,19 @@ import (
 	"snowface/daemon/config"
 	"snowface/daemon/presence"
 	"snowface/internal/scene"
+	"snowface/internal/testkit"
 )
-
-const patience = time.Minute
 
 // fixture is a listening Server, and the Daemon behind it.
 type fixture struct {
 	*Server
-	t *testing.T
+	t      *testing.T
+	logged testkit.Transcript
 
 	lock    sync.Mutex
 	status  Status
 	changes []Change
 	refusal error
-	logged  strings.Builder
 }
 
 func start(t *testing.T, password config.Secret) *fixture {
@@ -37,7 +36,7 @@ func start(t *testing.T, password config.Secret) *fixture {
 		Camera:   CameraStatus{Source: "/dev/video0", Online: true, Picture: "ok", FPS: 15},
 		Settings: Settings{Threshold: 0.5},
 	}}
-	f.Server = New(Options{Device: "hall", Version: "1.2.3", Daemon: f, Log: slog.New(slog.NewTextHandler(f, nil))})
+	f.Server = New(Options{Device: "hall", Version: "1.2.3", Daemon: f, Log: slog.New(slog.NewTextHandler(&f.logged, nil))})
 	if err := f.Listen(config.Web{Listen: "127.0.0.1:0", Password: password}); err != nil {
 		t.Fatal(err)
 	}
@@ -49,11 +48,6 @@ func (f *fixture) locked(do func()) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
 	do()
-}
-
-func (f *fixture) Write(line []byte) (int, error) {
-	f.locked(func() { f.logged.Write(line) })
-	return len(line), nil
 }
 
 func (f *fixture) Status() (status Status) {
@@ -148,14 +142,5 @@ func visitor() (*image.Gray, *presence.State) {
 		Zones:  []presence.ZoneState{{Name: "door", Occupancy: here}},
 		Tracks: []presence.Track{{ID: 7, Face: presence.Face{X: 280, Y: 160, W: 80, H: 80, Score: 0.9}, Visible: true}},
 		Totals: presence.Totals{Visits: 3, DwellSeconds: 12.5},
-	}
-}
-
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("timed out waiting for", what)
-		}
 	}
 }

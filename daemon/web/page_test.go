@@ -13,6 +13,7 @@ import (
 
 	"snowface/daemon/config"
 	"snowface/daemon/presence"
+	"snowface/internal/testkit"
 )
 
 // TestPageInChromium shares one browser between its parts, since starting one is slow.
@@ -118,13 +119,13 @@ func editsTheSettings(t *testing.T, b *browser) {
 	b.screenshot("areas")
 
 	b.click("#rotate", 0.5)
-	await(t, "the rotation", func() bool { return f.Status().Settings.Rotation == 90 })
+	testkit.Until(t, "the rotation", func() bool { return f.Status().Settings.Rotation == 90 })
 	if got := f.Status().Settings.Zones[0].Area; !near(got, config.Area{X: 0.1, Y: 0.1, W: 0.7, H: 0.4}) {
 		t.Errorf("the zone did not turn with the picture: %+v", got)
 	}
 
 	b.click("#sensitivity", 0.9)
-	await(t, "a lower threshold", func() bool { return f.Status().Settings.Threshold < 0.2 })
+	testkit.Until(t, "a lower threshold", func() bool { return f.Status().Settings.Threshold < 0.2 })
 
 	b.click("#area-list .mask button", 0.5)
 	b.click("#discard", 0.5)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"snowface/internal/scene"
+	"snowface/internal/testkit"
 )
 
 func TestPictureComesWithItsOwnBoxes(t *testing.T) {
@@ -30,7 +31,7 @@ func TestPictureComesWithItsOwnBoxes(t *testing.T) {
 	}
 
 	f.locked(func() { f.status.Camera.Privacy = true })
-	await(t, "the picture to be gone", func() bool { return f.get("/picture.jpg").status == http.StatusServiceUnavailable })
+	testkit.Until(t, "the picture to be gone", func() bool { return f.get("/picture.jpg").status == http.StatusServiceUnavailable })
 }
 
 func TestThinFitsAnyPictureIntoThePreview(t *testing.T) {

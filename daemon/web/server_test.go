@@ -49,15 +49,9 @@ func TestATakenPortIsLoggedAndTakenOnceFree(t *testing.T) {
 	if err := f.Listen(config.Web{Listen: other.Addr().String()}); err != nil {
 		t.Fatal(err)
 	}
-	logged := func(text string) (found bool) {
-		f.locked(func() { found = strings.Contains(f.logged.String(), text) })
-		return found
-	}
-	if !logged("address already in use") {
-		t.Error("the cause was not logged")
-	}
+	f.logged.Await(t, "address already in use")
 	other.Close()
-	await(t, "the page", func() bool { return logged("url=http://" + other.Addr().String()) })
+	f.logged.Await(t, "url=http://"+other.Addr().String())
 }
 
 func TestHealthTellsWhetherTheCameraSees(t *testing.T) {

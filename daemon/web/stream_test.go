@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"snowface/daemon/presence"
+	"snowface/internal/testkit"
 )
 
 func (f *fixture) awaitStreams(count int) {
 	f.t.Helper()
-	await(f.t, fmt.Sprint(count, " streams"), func() bool { return f.feed.snapshot().streams == count })
+	testkit.Until(f.t, fmt.Sprint(count, " streams"), func() bool { return f.feed.snapshot().streams == count })
 }
 
 // stall asks for a path and never reads the answer.
