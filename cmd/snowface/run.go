@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"snowface/daemon"
@@ -27,6 +28,8 @@ func (c runCommand) Run(ctx context.Context) error {
 	signal.Notify(hangups, syscall.SIGHUP)
 	// By default a closed pipe would kill the process with its pins still on.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// Frames make no garbage, so collecting early costs little and keeps megabytes off the heap.
+	debug.SetGCPercent(20)
 
 	settings, err := c.load()
 	if err != nil {

@@ -75,6 +75,9 @@ func TestAcceptAClipDrivesThePinAndReachesASubscriber(t *testing.T) {
 			t.Fatalf("status %+v", status)
 		}
 	}
+	for range 1000 { // enough garbage for the heap to reach the size that it keeps for months
+		fetchStatus(t, page)
+	}
 	if peak := peakMegabytes(t, p.Process.Pid); peak >= 20 {
 		t.Errorf("resident memory reached %.1f MB", peak)
 	} else {
