@@ -24,11 +24,13 @@ const (
 // HeldOut is how many faces there are for each that training leaves alone.
 const HeldOut = 32
 
-var MinConf = 0.0
+var MinConf = 0.85
+var Clean = 0.35
 
 type face struct {
 	tile kernel.Image
 	roll float32
+	yaw  float64
 }
 
 // scene is a picture that has no faces outside its ignored boxes.
@@ -143,7 +145,7 @@ func loadImage(labelled dataset.Image) (Data, error) {
 			}
 			tile := newPicture(image.Pt(tileSide, tileSide))
 			render(tile, octaves, view{box, tileFace, false})
-			data.faces = append(data.faces, face{tile, radians(label.Roll)})
+			data.faces = append(data.faces, face{tile, radians(label.Roll), label.Yaw})
 		case dataset.Ignore:
 			background.ignored = append(background.ignored, box)
 		case dataset.Lookalike:

@@ -27,6 +27,9 @@ var grain = func() (table [1 << 14]int16) {
 // degrade shows a picture as another light and camera would. Faces and
 // non-faces get the same treatment, or the network would learn the treatment.
 func degrade(r *rand.Rand, m kernel.Image) {
+	if chance(r, Clean) {
+		return
+	}
 	if chance(r, 0.15) {
 		soften(m)
 	}

@@ -22,6 +22,10 @@ type example struct {
 // source appends the examples of one work item.
 type source func(s *studio, r *rand.Rand, to []example) []example
 
+// takes is how many examples are cut from each staged face, since staging is
+// the larger cost.
+const takes = 2
+
 // tilt is the roll of a face against an upright window: mostly slight, but up
 // to where a quarter-turned window takes over.
 func tilt(r *rand.Rand) float32 {
@@ -41,6 +45,10 @@ func shaken(r *rand.Rand, box search.Box, shift, grow, roll float64) search.Box 
 	return box
 }
 
+func nudged(r *rand.Rand, box search.Box, spread float64) search.Box {
+	return shaken(r, box, 0.012*spread, 0.025*spread, 0.04*spread)
+}
+
 func sweepExample(s *studio, box search.Box) (e example) {
 	s.staged.Sample(&e.patch, box, network.SweepFace, false)
 	kernel.Tone(e.patch[:], kernel.Block{Width: len(e.patch), Rows: 1, Stride: len(e.patch)})
@@ -49,7 +57,7 @@ func sweepExample(s *studio, box search.Box) (e example) {
 
 // sweepFaces gives faces as the nearest window of the sweep's grid sees them.
 func sweepFaces(s *studio, r *rand.Rand, to []example) []example {
-	for _, box := range s.crowd(r) {
+	for _, box := range slices.Repeat(s.crowd(r, false), takes) {
 		box.Roll = tilt(r)
 		sin, cos := math.Sincos(float64(box.Roll))
 		pixel := float64(box.Size) / network.SweepFace
@@ -96,9 +104,9 @@ func sweepNonFaces(cascade network.Cascade) source {
 
 // lookFaces gives faces as the sweep proposes them and earlier looks pass them
 // on. Correctors see a wider spread of errors than judges do.
-func lookFaces(earlier []look.Step, spread float64) source {
+func lookFaces(earlier []look.Step, face uint8, spread float64, oneWay bool) source {
 	return func(s *studio, r *rand.Rand, to []example) []example {
-		truths := s.crowd(r)
+		truths := slices.Repeat(s.crowd(r, oneWay), takes)
 		boxes := make([]search.Box, len(truths))
 		for i, truth := range truths {
 			boxes[i] = shaken(r, truth, 0.055*spread, 0.12*spread, 0)
@@ -114,10 +122,10 @@ func lookFaces(earlier []look.Step, spread float64) source {
 				continue
 			}
 			if len(earlier) > 0 {
-				box = shaken(r, box, 0.015*spread, 0.03*spread, 0.05*spread)
+				box = nudged(r, box, spread)
 			}
 			to = append(to, example{correction: look.Correction(box, truths[i])})
-			look.Cut(&to[len(to)-1].patch, s.staged, box, false)
+			look.Cut(&to[len(to)-1].patch, s.staged, box, face, false)
 		}
 		return to
 	}
@@ -125,15 +133,18 @@ func lookFaces(earlier []look.Step, spread float64) source {
 
 // lookNonFaces gives the false candidates of the real detector, as far as it
 // has been trained.
-func lookNonFaces(effort *finder.Effort) source {
+func lookNonFaces(effort *finder.Effort, face uint8) source {
 	return func(s *studio, r *rand.Rand, to []example) []example {
 		staged := s.scene(r)
 		f := s.finder(effort, int(staged.smallest))
 		f.Pyramid().Build(staged.picture)
 		for _, box := range f.Candidates(staged.region()) {
-			if !staged.mayBeFace(box) {
+			if staged.mayBeFace(box) {
+				continue
+			}
+			for take := range takes {
 				to = append(to, example{})
-				look.Cut(&to[len(to)-1].patch, f.Pyramid(), box, false)
+				look.Cut(&to[len(to)-1].patch, f.Pyramid(), nudged(r, box, 1), face, take%2 == 1)
 			}
 		}
 		return to

@@ -25,7 +25,7 @@ func (t *trainer) judge(recipe JudgeRecipe, space conjunction.Space, from judgeS
 	alive, nextRefill := 0, 0
 	for len(cascade) < recipe.Stages && t.ctx.Err() == nil {
 		if len(cascade) >= nextRefill || alive < len(nonFaces.members)/3 {
-			nextRefill = len(cascade) + min(max(len(cascade)/2, 8), recipe.RefillEvery)
+			nextRefill = len(cascade) + min(max(len(cascade)/2, recipe.RefillEvery/4), recipe.RefillEvery)
 			faces.members = nil
 			t.gather(faces, from.faces, cascade, quota{t.recipe.Pool, t.recipe.Pool}, 2*t.recipe.Pool)
 			t.gather(nonFaces, from.nonFaces(cascade), cascade, quota{max(t.recipe.Pool-alive, recipe.Mined), recipe.Shots}, t.recipe.Pool+t.recipe.Pool/8)

@@ -74,10 +74,7 @@ func (t *trainer) gather(p *pool, from source, cascade network.Cascade, q quota,
 			for batch := range slices.Chunk(scratch[worker], lanes) {
 				var scores [lanes]int16
 				if len(cascade) > 0 {
-					for lane := range batch {
-						s.stack.Put(lane, &batch[lane].patch)
-					}
-					s.stack.Derive()
+					s.stack.Fill(len(batch), func(lane int) *kernel.Patch { return &batch[lane].patch })
 					scores = scanStack(program, s.stack)
 				}
 				for lane := range batch {
@@ -107,10 +104,7 @@ func (p *pool) stack() {
 		p.stacks = append(p.stacks, planes.NewStack(lanes, planes.Used))
 	}
 	p.eachStack(func(stack planes.Stack, members []member) {
-		for lane, m := range members {
-			stack.Put(lane, &m.patch)
-		}
-		stack.Derive()
+		stack.Fill(len(members), func(lane int) *kernel.Patch { return &members[lane].patch })
 	})
 }
 

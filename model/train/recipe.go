@@ -12,7 +12,7 @@ type Recipe struct {
 
 	Sweep     JudgeRecipe
 	HastyLoss float64 // Sweep.Loss for the fast preset
-	Looks     [2]LookRecipe
+	Looks     [3]LookRecipe
 }
 
 // JudgeRecipe describes a cascade that tells faces from non-faces.
@@ -32,17 +32,20 @@ type JudgeRecipe struct {
 type LookRecipe struct {
 	Judge           JudgeRecipe
 	CorrectorStages int
+	Face            uint8
+	OneWay          bool
 }
 
 // DefaultRecipe makes the shipped model.
 func DefaultRecipe() Recipe {
 	return Recipe{
 		Seed: 1, Pool: 100_000, Draw: 16384, Candidates: 2048, Lessons: 200_000,
-		Sweep:     JudgeRecipe{Stages: 96, Radius: 12.5, Strictness: 1, Hopeless: 99, Unit: 20, Caution: 0.6, Loss: 0.004, RefillEvery: 32, Shots: 3000},
-		HastyLoss: 0.01,
-		Looks: [2]LookRecipe{
-			{JudgeRecipe{Stages: 128, Radius: 17, Strictness: 1, Hopeless: 99, Unit: 48, Caution: 0.5, Loss: 0.0008, RefillEvery: 64, Mined: 100_000, Shots: 3000}, 40},
-			{JudgeRecipe{Stages: 400, Radius: 17, Strictness: 1, Hopeless: 99, Unit: 64, Caution: 0.5, Loss: 0.0003, RefillEvery: 100, Mined: 100_000, Shots: 4000}, 20},
+		Sweep:     JudgeRecipe{Stages: 192, Radius: 12.5, Strictness: 1, Hopeless: 3, Unit: 24, Caution: 0.5, Loss: 0.007, RefillEvery: 32, Shots: 3000},
+		HastyLoss: 0.015,
+		Looks: [3]LookRecipe{
+			{JudgeRecipe{Stages: 96, Radius: 17, Strictness: 1, Hopeless: 4, Unit: 64, Caution: 0.5, Loss: 0.002, RefillEvery: 64, Mined: 100_000, Shots: 3000}, 48, 18, false},
+			{JudgeRecipe{Stages: 96, Radius: 17, Strictness: 1, Hopeless: 4, Unit: 64, Caution: 0.5, Loss: 0.001, RefillEvery: 64, Mined: 100_000, Shots: 3000}, 48, 20, false},
+			{JudgeRecipe{Stages: 250, Radius: 17, Strictness: 1, Hopeless: 4, Unit: 96, Caution: 0.35, Loss: 0.0005, RefillEvery: 100, Mined: 100_000, Shots: 3000}, 12, 20, true},
 		},
 	}
 }
@@ -55,7 +58,7 @@ func (r Recipe) Scaled(share float64) Recipe {
 	scale(&r.Candidates, 256)
 	scale(&r.Draw, conjunction.DrawMultiple)
 	r.Draw -= r.Draw % conjunction.DrawMultiple
-	for _, judge := range []*JudgeRecipe{&r.Sweep, &r.Looks[0].Judge, &r.Looks[1].Judge} {
+	for _, judge := range []*JudgeRecipe{&r.Sweep, &r.Looks[0].Judge, &r.Looks[1].Judge, &r.Looks[2].Judge} {
 		scale(&judge.Stages, 12)
 		scale(&judge.Mined, 0)
 		scale(&judge.Shots, 32)

@@ -54,13 +54,13 @@ func (s *studio) blank(width, height int) kernel.Image {
 }
 
 // crowd stages random faces side by side in s.staged, and returns their boxes.
-func (s *studio) crowd(r *rand.Rand) []search.Box {
+func (s *studio) crowd(r *rand.Rand, oneWay bool) []search.Box {
 	const columns, rows = 8, 4
 	sheet := s.blank(columns*tileSide, rows*tileSide)
 	boxes := make([]search.Box, columns*rows)
 	for i := range boxes {
 		left, top := i%columns*tileSide, i/columns*tileSide
-		boxes[i] = s.face(r, kernel.Image{Pix: sheet.Pix[top*sheet.Stride+left:], Width: tileSide, Height: tileSide, Stride: sheet.Stride})
+		boxes[i] = s.face(r, oneWay, kernel.Image{Pix: sheet.Pix[top*sheet.Stride+left:], Width: tileSide, Height: tileSide, Stride: sheet.Stride})
 		boxes[i].X += float32(left)
 		boxes[i].Y += float32(top)
 	}
@@ -68,10 +68,13 @@ func (s *studio) crowd(r *rand.Rand) []search.Box {
 	return boxes
 }
 
-func (s *studio) face(r *rand.Rand, tile kernel.Image) search.Box {
+func (s *studio) face(r *rand.Rand, oneWay bool, tile kernel.Image) search.Box {
 	f := s.data.faces[r.IntN(len(s.data.faces))]
 	upright := search.Box{X: tileSide / 2, Y: tileSide / 2, Size: tileFace}
 	v := view{upright, tileFace, chance(r, 0.5)}
+	if oneWay && math.Abs(f.yaw) > 0.03 {
+		v.mirrored = f.yaw < 0
+	}
 	if chance(r, 0.6) {
 		// Look-alikes are small, so sharp faces alone would teach sharpness.
 		v.side = logBetween(r, 17, 30)

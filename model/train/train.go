@@ -40,15 +40,16 @@ func (t *trainer) parts() []part {
 	}}, {"hasty", 0, func(n *network.Network, _ func()) {
 		n.Hasty = t.hasty(n.Sweep, sweepFaces, r.HastyLoss)
 	}}}
-	for i, name := range []string{"first look", "second look"} {
+	for i, name := range []string{"first look", "second look", "third look"} {
 		recipe := r.Looks[i]
 		space := conjunction.Space{Planes: planes.Used, Radius: recipe.Judge.Radius}
 		parts = append(parts, part{name + ", correcting", network.Corrections * recipe.CorrectorStages, func(n *network.Network, step func()) {
-			n.Looks[i].Correctors = t.correctors(recipe.CorrectorStages, space, lookFaces(finder.Before(n, i).Steps, 1.3), step)
+			n.Looks[i].Face = recipe.Face
+			n.Looks[i].Correctors = t.correctors(recipe.CorrectorStages, space, lookFaces(finder.Before(n, i).Steps, recipe.Face, 1.2, false), step)
 		}}, part{name + ", judging", recipe.Judge.Stages, func(n *network.Network, step func()) {
 			earlier := finder.Before(n, i)
-			nonFaces := func(network.Cascade) source { return lookNonFaces(earlier) }
-			n.Looks[i].Judge = t.judge(recipe.Judge, space, judgeSources{lookFaces(earlier.Steps, 1), nonFaces}, step)
+			nonFaces := func(network.Cascade) source { return lookNonFaces(earlier, recipe.Face) }
+			n.Looks[i].Judge = t.judge(recipe.Judge, space, judgeSources{lookFaces(earlier.Steps, recipe.Face, 1, recipe.OneWay), nonFaces}, step)
 		}})
 	}
 	return parts
@@ -92,7 +93,7 @@ func Train(ctx context.Context, data *Data, recipe Recipe, checkpointPath string
 	return state.Network.Encode(), nil
 }
 
-func Calibrate(n *network.Network, set *dataset.Set) error {
+func CalibrateX(n *network.Network, set *dataset.Set) error {
 	return calibrate(context.Background(), n, set, nil)
 }
 

@@ -17,16 +17,21 @@ type presets struct {
 	fast, thorough func() *Effort
 }
 
+type looks [len(network.Network{}.Looks)]*look.Programs
+
 // Decode reads a conjunctive network.
 func Decode(file modelfile.File) (search.Network, error) {
 	n, err := network.Decode(file)
 	if err != nil {
 		return nil, err
 	}
-	first, second := look.Compile(&n.Looks[0]), look.Compile(&n.Looks[1])
+	var looks looks
+	for i := range looks {
+		looks[i] = look.Compile(&n.Looks[i])
+	}
 	return presets{
-		fast:     sync.OnceValue(func() *Effort { return fast(n, first, second) }),
-		thorough: sync.OnceValue(func() *Effort { return thorough(n, first, second) }),
+		fast:     sync.OnceValue(func() *Effort { return fast(n, looks) }),
+		thorough: sync.OnceValue(func() *Effort { return thorough(n, looks) }),
 	}, nil
 }
 
@@ -41,21 +46,21 @@ func (p presets) Memory(l search.Limits) int64 { return Memory(p.effort(l), l) }
 
 func (p presets) NewFinder(l search.Limits) search.Finder { return New(p.effort(l), l) }
 
-func fast(n *network.Network, first, second *look.Programs) *Effort {
+func fast(n *network.Network, looks looks) *Effort {
 	hasty := n.Sweep.WithThresholds(n.Hasty)
 	return &Effort{
 		LevelsPerOctave: 2, Overlap: 0.35, Base: base(hasty), Calibration: n.Fast,
 		Passes: []sweep.Pass{{Program: hasty.Compile(sweep.Layout, 0), RowStep: 2}},
 		Steps: []look.Step{
-			{Programs: first, Views: 1, Floor: kernel.NoThreshold},
-			{Programs: second, Views: 2, Floor: 0},
-			{Programs: second, Views: 2, Floor: 0},
+			{Programs: looks[0], Views: 1, Carry: 0.02, Floor: kernel.NoThreshold},
+			{Programs: looks[1], Views: 1, Carry: 0.3, Floor: kernel.NoThreshold},
+			{Programs: looks[2], Views: 2, Carry: 0.4, Floor: 0},
 		},
 	}
 }
 
-func thorough(n *network.Network, first, second *look.Programs) *Effort {
-	e := fast(n, first, second)
+func thorough(n *network.Network, looks looks) *Effort {
+	e := fast(n, looks)
 	e.Calibration = n.Thorough
 	for quarters := 1; quarters < 4; quarters++ {
 		program := n.Sweep.WithThresholds(n.Hasty).Compile(sweep.Layout, quarters)

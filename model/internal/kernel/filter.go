@@ -7,7 +7,8 @@ const MaxLevel = 127
 // BlockAlign divides the width of every [Block].
 const BlockAlign = 32
 
-// Block is the shape of the bytes that a filter writes.
+// Block is the shape of the bytes that a filter writes. Blur and Edge take
+// values of up to MaxLevel.
 type Block struct {
 	Width, Rows, Stride int
 }
@@ -32,10 +33,9 @@ func Blur(dst, src []byte, step int, b Block) {
 
 func blurPlain(dst, src []byte, step int, b Block) {
 	for row := 0; row < b.Rows*b.Stride; row += b.Stride {
-		out := dst[row:][:b.Width]
-		before, middle, after := src[row:][:len(out)], src[row+step:][:len(out)], src[row+2*step:][:len(out)]
-		for i := range out {
-			out[i] = average(average(before[i], after[i]), middle[i])
+		out, before, middle, after := at(dst, row), at(src, row), at(src, row+step), at(src, row+2*step)
+		for i := 0; i < b.Width; i += wordSize {
+			*out.word(i) = averages(averages(*before.word(i), *after.word(i)), *middle.word(i))
 		}
 	}
 }
@@ -53,12 +53,10 @@ func Edge(dst, src []byte, step int, b Block) {
 
 func edgePlain(dst, src []byte, step int, b Block) {
 	for row := 0; row < b.Rows*b.Stride; row += b.Stride {
-		out := dst[row:][:b.Width]
-		before, after := src[row:][:len(out)], src[row+2*step:][:len(out)]
-		for i := range out {
-			difference := int32(before[i]) - int32(after[i])
-			sign := difference >> 31
-			out[i] = byte(min(2*(difference^sign-sign), MaxLevel))
+		out, before, after := at(dst, row), at(src, row), at(src, row+2*step)
+		for i := 0; i < b.Width; i += wordSize {
+			doubled := distances(*before.word(i), *after.word(i)) << 1
+			*out.word(i) = (doubled | spread(doubled)) &^ topBits
 		}
 	}
 }

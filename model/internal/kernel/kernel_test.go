@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"testing"
 
+	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 )
 
@@ -41,6 +43,13 @@ func fencedImage(t *testing.T, r *rand.Rand, width, height int) Image {
 	return m
 }
 
+func levels(data []byte) []byte {
+	for i := range data {
+		data[i] &= MaxLevel
+	}
+	return data
+}
+
 func clone(m Image) Image {
 	m.Pix = slices.Clone(m.Pix)
 	return m
@@ -69,7 +78,7 @@ func TestFiltersEqualTheirTwins(t *testing.T) {
 			eachSeed(t, func(r *rand.Rand) bool {
 				got := fencedImage(t, r, BlockAlign*(1+r.IntN(5)), 1+r.IntN(6))
 				want, step := clone(got), r.IntN(200)
-				src := fenced(t, r, got.size()+2*step)
+				src := levels(fenced(t, r, got.size()+2*step))
 				block := Block{got.Width, got.Height, got.Stride}
 				pair[0](got.Pix, src, step, block)
 				pair[1](want.Pix, src, step, block)
@@ -77,6 +86,31 @@ func TestFiltersEqualTheirTwins(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestFiltersOnEveryPairOfLevels(t *testing.T) {
+	const width = MaxLevel + 1
+	src, blurred, edges := make([]byte, 3*width), make([]byte, width), make([]byte, width)
+	for a := range width {
+		for b := range width {
+			src[b], src[width+b], src[2*width+b] = byte(a), byte(b/2), byte(b)
+		}
+		Blur(blurred, src, width, Block{width, 1, width})
+		Edge(edges, src, width, Block{width, 1, width})
+		for b := range width {
+			if int(blurred[b]) != ((a+b+1)/2+b/2+1)/2 || int(edges[b]) != min(2*max(a-b, b-a), MaxLevel) {
+				t.Fatalf("levels %d and %d: blur %d, edge %d", a, b, blurred[b], edges[b])
+			}
+		}
+	}
+}
+
+// Without this, a build that lost its assembly would compare each twin with itself.
+func TestVectorKernelsRunWhereTheCPUHasThem(t *testing.T) {
+	if want := vectorLanes > 0 && (cpu.X86.HasAVX2 || cpu.ARM.HasNEON || runtime.GOARCH == "arm64"); useVector != want {
+		t.Errorf("vector kernels in use: %v, want %v", useVector, want)
+	}
+	t.Logf("%d lanes", Lanes)
 }
 
 func TestHalveEqualsItsTwin(t *testing.T) {
@@ -102,8 +136,12 @@ func TestResampleEqualsItsTwin(t *testing.T) {
 		step := min(r.Int32N(3<<PositionBits), 2<<PositionBits-1)
 		x, y := Axis{position(r, src.Width), step}, Axis{position(r, src.Height), step}
 		Resample(got, src, x, y)
-		resamplePlain(want, src, x, y)
-		return bytes.Equal(got.Pix, want.Pix)
+		var warped Patch
+		warpPlain(&warped, src, Affine{X: x.Start, Y: y.Start, RightX: step, DownY: step})
+		var s strip
+		src.Pix = src.Pix[s.plan(x, src.Width):]
+		resamplePlain(want, src, &s, y)
+		return bytes.Equal(got.Pix, want.Pix) && bytes.Equal(got.Row(0), warped[:StripWidth])
 	})
 }
 
@@ -153,7 +191,7 @@ func TestScanEqualsItsTwin(t *testing.T) {
 	eachSeed(t, func(r *rand.Rand) bool {
 		start := []int16{0, 32760, NoThreshold}[r.IntN(3)]
 		program := NewProgram(randomStages(r, 1+r.IntN(40), r.IntN(300), start))
-		planes := fenced(t, r, program.reach+Lanes)
+		planes := levels(fenced(t, r, program.reach+Lanes))
 		var got Scores
 		count := r.IntN(Lanes + 1)
 		got.Start(count)

@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 // Halve fills dst with the means of the 2×2 blocks of src.
 func Halve(dst, src Image) {
 	if dst.Width <= 0 || dst.Height <= 0 || 2*dst.Width > src.Width || 2*dst.Height > src.Height {
@@ -18,10 +20,10 @@ func Halve(dst, src Image) {
 
 func halvePlain(dst, src Image) {
 	for y := range dst.Height {
-		out, upper, lower := dst.Row(y), src.Row(2*y), src.Row(2*y+1)
+		out, upper, lower := dst.Row(y), at(src.Pix, 2*y*src.Stride), at(src.Pix, (2*y+1)*src.Stride)
 		for x := range out {
-			a, b := (*[2]byte)(upper[2*x:]), (*[2]byte)(lower[2*x:])
-			out[x] = byte((uint(a[0]) + uint(a[1]) + uint(b[0]) + uint(b[1]) + 2) >> 2)
+			left := uint32(2 * x)
+			out[x] = byte((upper.value(left) + upper.value(left+1) + lower.value(left) + lower.value(left+1) + 2) >> 2)
 		}
 	}
 }
@@ -38,13 +40,17 @@ const (
 func lastPosition(side int) int32 { return int32(side-1)<<PositionBits - 1 }
 
 // split clamps a position and returns its pixel and the next pixel's weight.
-func split(position, last int32) (pixel int, weight uint) {
-	position = min(max(position, 0), last)
-	return int(position >> PositionBits), uint(position>>(PositionBits-weightBits)) % wholeWeight
+func split(position, last int32) (pixel int, weight int32) {
+	position = min(position&^(position>>31), last)
+	return int(position >> PositionBits), position >> (PositionBits - weightBits) & (wholeWeight - 1)
 }
 
-func blend(a, b byte, weight uint) byte {
-	return byte((uint(a)*(wholeWeight-weight) + uint(b)*weight + wholeWeight/2) >> weightBits)
+func blend(a, b, weight int32) int32 { return a + ((b-a)*weight+wholeWeight/2)>>weightBits }
+
+// blend mixes the pixel at an offset with the next.
+func (p place) blend(offset uint32, weight int32) int32 {
+	pair := (*[2]byte)(unsafe.Add(p.start, offset))
+	return blend(int32(pair[0]), int32(pair[1]), weight)
 }
 
 // StripWidth is the number of columns that [Resample] writes.
@@ -54,6 +60,18 @@ const StripWidth = 8
 type strip struct {
 	pixels  [2 * StripWidth]byte // each column's left and right pixel
 	weights [2 * StripWidth]byte
+}
+
+// plan fills the strip, and returns the column at which its 16 bytes start.
+func (s *strip) plan(x Axis, width int) (left int) {
+	left, _ = split(x.Start, lastPosition(width))
+	left = max(min(left, width-len(s.pixels)), 0)
+	for i := range StripWidth {
+		pixel, weight := split(x.Start+int32(i)*x.Step, lastPosition(width))
+		s.pixels[2*i], s.pixels[2*i+1] = byte(pixel-left), byte(pixel-left+1)
+		s.weights[2*i], s.weights[2*i+1] = byte(wholeWeight-weight), byte(weight)
+	}
+	return left
 }
 
 // Axis is a run of evenly spaced positions.
@@ -70,23 +88,22 @@ func Resample(dst, src Image, x, y Axis) {
 	}
 	_, _ = dst.Pix[dst.size()-1], src.Pix[src.size()-1]
 	var s strip
-	left, _ := split(x.Start, lastPosition(src.Width))
-	left = max(min(left, src.Width-len(s.pixels)), 0)
-	if !useVector || len(src.Pix) < (src.Height-1)*src.Stride+left+len(s.pixels) {
-		resamplePlain(dst, src, x, y)
+	src.Pix = src.Pix[s.plan(x, src.Width):]
+	if useVector && len(src.Pix) >= (src.Height-1)*src.Stride+len(s.pixels) {
+		resampleVector(&dst.Pix[0], dst.Stride, dst.Height, &src.Pix[0], src.Stride, &s, y.Start, y.Step, lastPosition(src.Height))
 		return
 	}
-	for i := range StripWidth {
-		pixel, weight := split(x.Start+int32(i)*x.Step, lastPosition(src.Width))
-		s.pixels[2*i], s.pixels[2*i+1] = byte(pixel-left), byte(pixel-left+1)
-		s.weights[2*i], s.weights[2*i+1] = byte(wholeWeight-weight), byte(weight)
-	}
-	resampleVector(&dst.Pix[0], dst.Stride, dst.Height, &src.Pix[left], src.Stride, &s, y.Start, y.Step, lastPosition(src.Height))
+	resamplePlain(dst, src, &s, y)
 }
 
-func resamplePlain(dst, src Image, x, y Axis) {
+func resamplePlain(dst, src Image, s *strip, y Axis) {
 	for row := range dst.Height {
-		warpRowPlain(dst.Row(row), src, x, Axis{Start: y.Start + int32(row)*y.Step})
+		pixel, down := split(y.Start+int32(row)*y.Step, lastPosition(src.Height))
+		out, upper, lower := (*[StripWidth]byte)(dst.Row(row)), at(src.Pix, pixel*src.Stride), at(src.Pix, (pixel+1)*src.Stride)
+		for i := range out {
+			offset, across := uint32(s.pixels[2*i]), int32(s.weights[2*i+1])
+			out[i] = byte(blend(upper.blend(offset, across), lower.blend(offset, across), down))
+		}
 	}
 }
 
@@ -118,20 +135,16 @@ func Warp(dst *Patch, src Image, a Affine) {
 }
 
 func warpPlain(dst *Patch, src Image, a Affine) {
-	for row := range int32(PatchSide) {
-		warpRowPlain(dst[row*PatchSide:][:PatchSide], src, Axis{a.X + row*a.DownX, a.RightX}, Axis{a.Y + row*a.DownY, a.RightY})
-	}
-}
-
-func warpRowPlain(out []byte, src Image, x, y Axis) {
 	lastX, lastY := lastPosition(src.Width), lastPosition(src.Height)
-	for i := range out {
-		column, across := split(x.Start, lastX)
-		row, down := split(y.Start, lastY)
-		upper := row*src.Stride + column
-		lower := upper + src.Stride
-		out[i] = blend(blend(src.Pix[upper], src.Pix[upper+1], across), blend(src.Pix[lower], src.Pix[lower+1], across), down)
-		x.Start += x.Step
-		y.Start += y.Step
+	upper, lower := at(src.Pix, 0), at(src.Pix, src.Stride)
+	for row := range int32(PatchSide) {
+		x, y, out := a.X+row*a.DownX, a.Y+row*a.DownY, (*[PatchSide]byte)(dst[row*PatchSide:])
+		for i := range out {
+			left, across := split(x, lastX)
+			top, down := split(y, lastY)
+			offset := uint32(top*src.Stride + left)
+			out[i] = byte(blend(upper.blend(offset, across), lower.blend(offset, across), down))
+			x, y = x+a.RightX, y+a.RightY
+		}
 	}
 }

@@ -65,7 +65,8 @@ func (s *Scores) Start(count int) {
 }
 
 // Scan runs the program on the windows that start at the first Lanes bytes of
-// planes, adds to their scores, and reports whether any is left.
+// planes, whose values are at most MaxLevel. It adds to their scores, and
+// reports whether any is left.
 func Scan(p Program, planes []byte, scores *Scores) bool {
 	_ = planes[p.reach+Lanes-1]
 	if useVector && len(p.stages) > 0 {
@@ -78,22 +79,17 @@ func Scan(p Program, planes []byte, scores *Scores) bool {
 func scanPlain(stages []Stage, planes []byte, scores []int16) (alive bool) {
 	for lane, score := range scores {
 		if score != Rejected {
-			scores[lane] = scoreWindow(stages, planes[lane:], int32(score))
+			scores[lane] = scoreWindow(stages, at(planes, lane), int32(score))
 			alive = alive || scores[lane] != Rejected
 		}
 	}
 	return alive
 }
 
-func scoreWindow(stages []Stage, window []byte, score int32) int16 {
+func scoreWindow(stages []Stage, window place, score int32) int16 {
 	for i := range stages {
 		stage := &stages[i]
-		var sum int8
-		for t := range stage.Tables {
-			table := &stage.Tables[t]
-			conjunction := passes(window, table, 0)<<3 | passes(window, table, 1)<<2 | passes(window, table, 2)<<1 | passes(window, table, 3)
-			sum += table.Weights[conjunction]
-		}
+		sum := lookUp(window, &stage.Tables[0]) + lookUp(window, &stage.Tables[1]) + lookUp(window, &stage.Tables[2]) + lookUp(window, &stage.Tables[3])
 		score = min(score+int32(sum), math.MaxInt16)
 		if score < int32(stage.Threshold) {
 			return Rejected
@@ -102,7 +98,9 @@ func scoreWindow(stages []Stage, window []byte, score int32) int16 {
 	return int16(score)
 }
 
-func passes(window []byte, t *Table, test int) uint32 {
-	difference := int8(window[t.Offsets[test][0]] - window[t.Offsets[test][1]])
-	return uint32(int32(t.Margins[test][0])-int32(difference)) >> 31
+func lookUp(window place, t *Table) int8 {
+	passes := func(test int) uint32 {
+		return uint32(int32(t.Margins[test][0])+window.value(t.Offsets[test][1])-window.value(t.Offsets[test][0])) >> 31
+	}
+	return t.Weights[passes(0)<<3|passes(1)<<2|passes(2)<<1|passes(3)]
 }

@@ -15,6 +15,7 @@ import (
 
 // Programs is a compiled [network.Look].
 type Programs struct {
+	face       uint8
 	judge      kernel.Program
 	correctors [network.Corrections]kernel.Program
 }
@@ -22,7 +23,7 @@ type Programs struct {
 // Compile lays a look out for an [Examiner].
 func Compile(l *network.Look) *Programs {
 	layout := planes.StackLayout(kernel.Lanes)
-	compiled := &Programs{judge: l.Judge.Compile(layout, 0)}
+	compiled := &Programs{face: l.Face, judge: l.Judge.Compile(layout, 0)}
 	for i, corrector := range l.Correctors {
 		compiled.correctors[i] = corrector.Compile(layout, 0)
 	}
@@ -40,6 +41,8 @@ type Step struct {
 // Batch is the most boxes that [Examiner.Examine] takes for the step.
 func (s Step) Batch() int { return kernel.Lanes / s.Views }
 
+var Gap float32 = 400
+
 // Rejected is the score of a box that was judged not to be a face.
 const Rejected = -math.MaxFloat32
 
@@ -56,12 +59,12 @@ func New() Examiner { return Examiner{planes.NewStack(kernel.Lanes, planes.Used)
 
 // Examine scores and corrects up to step.Batch() boxes in place.
 func (e Examiner) Examine(p *pyramid.Pyramid, boxes []search.Box, step Step) {
-	var patch kernel.Patch
-	for i, box := range boxes {
-		for view := range step.Views {
-			Cut(&patch, p, box, view == 1)
-			e.stack.Put(i*step.Views+view, &patch)
+	var group [planes.Group]kernel.Patch
+	for first, count := 0, len(boxes)*step.Views; first < count; first += len(group) {
+		for lane := first; lane < min(first+len(group), count); lane++ {
+			Cut(&group[lane-first], p, boxes[lane/step.Views], step.Programs.face, lane%step.Views == 1)
 		}
+		e.stack.Put(first, &group)
 	}
 	e.stack.Derive()
 
@@ -72,8 +75,10 @@ func (e Examiner) Examine(p *pyramid.Pyramid, boxes []search.Box, step Step) {
 	for i := range boxes {
 		lanes := verdicts[i*step.Views:][:step.Views]
 		plain, mirrored := lanes[0], lanes[len(lanes)-1]
-		score := (float32(plain)+float32(mirrored))/2 + float32(step.Carry*boxes[i].Score)
-		if min(plain, mirrored) == kernel.Rejected || score < step.Floor {
+		hi := float32(max(plain, mirrored))
+		lo := max(float32(min(plain, mirrored)), hi-Gap)
+		score := (hi+lo)/2 + float32(step.Carry*boxes[i].Score)
+		if max(plain, mirrored) == kernel.Rejected || score < step.Floor {
 			boxes[i].Score = Rejected
 			continue
 		}

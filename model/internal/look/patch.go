@@ -11,8 +11,8 @@ import (
 
 // Cut fills a patch with the box, upright, at a standard brightness and
 // contrast. That is what makes dark, pale and backlit faces score alike.
-func Cut(patch *kernel.Patch, p *pyramid.Pyramid, box search.Box, mirrored bool) {
-	p.Sample(patch, box, network.LookFace, mirrored)
+func Cut(patch *kernel.Patch, p *pyramid.Pyramid, box search.Box, face uint8, mirrored bool) {
+	p.Sample(patch, box, float64(face), mirrored)
 	const (
 		first, end = 9, kernel.PatchSide - 9 // the middle of the face, without background
 		count      = (end - first) * (end - first) / 2

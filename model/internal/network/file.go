@@ -45,6 +45,9 @@ func (n *Network) Encode() []byte {
 	for _, value := range n.calibration() {
 		out = order.AppendUint32(out, math.Float32bits(*value))
 	}
+	for i := range n.Looks {
+		out = append(out, n.Looks[i].Face)
+	}
 	for _, cascade := range n.cascades() {
 		out = order.AppendUint16(out, uint16(len(*cascade)))
 		for _, stage := range *cascade {
@@ -139,6 +142,12 @@ func Decode(file modelfile.File) (*Network, error) {
 	}
 	if !n.Fast.valid() || !n.Thorough.valid() {
 		return nil, errors.New("its calibration is out of range")
+	}
+	for i := range n.Looks {
+		if len(data) == 0 || data[0] < kernel.PatchSide/4 || data[0] > kernel.PatchSide {
+			return nil, errors.New("the size of a look is out of range")
+		}
+		n.Looks[i].Face, data = data[0], data[1:]
 	}
 	planeCount := planes.Swept
 	for _, cascade := range n.cascades() {

@@ -7,11 +7,8 @@ import (
 	"snowface/model/internal/planes"
 )
 
-// The side in pixels of a face in the patch that each part sees.
-var (
-	SweepFace = 14.0
-	LookFace  = 20.0
-)
+// SweepFace is the side in pixels of a face in the sweep's window.
+var SweepFace = 14.0
 
 // Point is a place in a plane of a patch.
 type Point struct {
@@ -64,6 +61,7 @@ var CorrectionUnits = [Corrections]float64{1.0 / 1024, 1.0 / 1024, 1.0 / 512, 1.
 
 // Look judges a candidate from a patch cut around it, and corrects its box.
 type Look struct {
+	Face       uint8 // side of the box in the patch, in pixels
 	Judge      Cascade
 	Correctors [Corrections]Cascade
 }
@@ -95,7 +93,7 @@ func (c Calibration) Raw(score float64) float64 {
 type Network struct {
 	Sweep Cascade // proposes candidates from every window
 	Hasty []int16 // higher thresholds for Sweep, for the fast preset
-	Looks [2]Look // the first sees a proposal; the second, a corrected box
+	Looks [3]Look // each sees the box that the one before has corrected
 
 	Fast, Thorough Calibration
 }

@@ -77,10 +77,7 @@ func (c *Chooser) Draw(first, second []*kernel.Patch) {
 }
 
 func (w *worker) load(patches []*kernel.Patch) {
-	for lane, patch := range patches[:Lanes] {
-		w.stack.Put(lane, patch)
-	}
-	w.stack.Derive()
+	w.stack.Fill(Lanes, func(lane int) *kernel.Patch { return patches[lane] })
 }
 
 func (c *Chooser) renew(examples []*kernel.Patch) []probe {
