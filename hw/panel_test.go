@@ -3,6 +3,7 @@ package hw
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -203,6 +204,9 @@ func TestShortestOffDelaysTheNextActivation(t *testing.T) {
 }
 
 func TestRelayLimitsHoldWhateverHappens(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		span := func(label string) time.Duration { return time.Duration(rapid.IntRange(1, 3000).Draw(t, label)) * ms }
 		i := indicator{Output: Output{

@@ -172,3 +172,24 @@ func TestARefusedSubscriptionIsReportedAndStateStillFlows(t *testing.T) {
 	}
 	wantCheck(t, "refused", settings(broker), "subscribe to")
 }
+
+func TestTheDocumentedAccessListIsEnough(t *testing.T) {
+	page, err := os.ReadFile("../../docs/mqtt.md")
+	_, rules, found := strings.Cut(string(page), "\nuser hall\n")
+	if !found {
+		t.Fatalf("no access list in the manual: %v", err)
+	}
+	rules, _, _ = strings.Cut(rules, "```")
+	list := writeFile(t, filepath.Join(t.TempDir(), "acl"), "user hall\n"+rules)
+	broker := mqtttest.StartWith(t, mqtttest.Options{Username: "hall", Password: password, Lines: []string{"acl_file " + list}})
+	config := settings(broker)
+	config.Username, config.Password = "hall", password
+	wantCheck(t, "doctor", config, "")
+	r := running(t, broker, config, 1)
+	seen := broker.Subscribe(hallDiscovery)
+	seen.Next(hallDiscovery)
+	broker.Publish("homeassistant/status", online, false)
+	seen.Next(hallDiscovery)
+	broker.Publish(hall+"enabled/set", off, false)
+	receive(t, r.EnabledCommands())
+}
