@@ -50,9 +50,9 @@ func BenchmarkRawFrame(b *testing.B) {
 
 // BenchmarkRecovery reports the longest wait for a frame after a server's
 // return. The server is away until the back-off has reached its cap, and comes
-// back just after an attempt.
+// back just after an attempt. The RTSP stream has a key frame every 1.8 s.
 func BenchmarkRecovery(b *testing.B) {
-	jpeg, key := encode(b, flat(100)), keyFrame(b, 100, "640x480")
+	jpeg, key := encode(b, flat(100)), flatVideo(b, 100, "640x480", 45)
 	for scheme, serve := range map[string]func(address string) (bound string, stop func()){
 		"http": func(address string) (string, func()) {
 			server := serveAt(b, address, streamOf(multipart, tidyPart, jpeg))
@@ -86,7 +86,7 @@ func BenchmarkRecovery(b *testing.B) {
 // BenchmarkRTSPDelay reports the time from a change of picture at the server,
 // which sends a frame every 40 ms, to the frame that shows it.
 func BenchmarkRTSPDelay(b *testing.B) {
-	dark, bright := keyFrame(b, 50, "640x480"), keyFrame(b, 200, "640x480")
+	dark, bright := flatVideo(b, 50, "640x480", 1), flatVideo(b, 200, "640x480", 1)
 	camera := serveRTSP(b, "127.0.0.1:0", dark)
 	r := start(b, logins(b, camera.url("/main"))["file"])
 	r.frameOf(50)

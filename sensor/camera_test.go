@@ -61,12 +61,12 @@ func TestAbsentCameraIsAwaitedQuietlyForEver(t *testing.T) {
 		camera.Show(flat(100), time.Second/15)
 		time.Sleep(3 * time.Hour)
 		s := r.Status()
-		if s.Online || !errors.Is(s.Err, sensor.ErrMissing) || s.Reopens > 3*3600/2+10 || strings.Count(r.log.String(), "\n") != 1 {
+		if s.Online || !errors.Is(s.Err, sensor.ErrMissing) || s.Reopens > 3*3600+10 || strings.Count(r.log.String(), "\n") != 1 {
 			t.Errorf("%+v, log %s", s, &r.log)
 		}
 		camera.Plug()
 		back := time.Now()
-		if r.frame(); time.Since(back) > 2*time.Second || r.Status().Err != nil {
+		if r.frame(); time.Since(back) > time.Second || r.Status().Err != nil {
 			t.Errorf("back after %v, %+v", time.Since(back), r.Status())
 		}
 	})

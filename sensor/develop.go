@@ -50,7 +50,7 @@ func (d *developer) develop(p *delivery, minFace int) (*Frame, error) {
 
 	f.Sight = d.exposure.judge(f.Image, f.Time)
 	// A black picture repeats too, and "dark" says more.
-	if f.Sight == OK && !p.info.Recorded && d.repeats.frozen(p.Data, f.Time) {
+	if !p.info.Recorded && d.repeats.frozen(p.Data, f.Time) && f.Sight == OK {
 		f.Sight = Frozen
 	}
 	return f, nil

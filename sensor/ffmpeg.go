@@ -121,8 +121,8 @@ type videoSource struct {
 
 func openVideoFile(ctx context.Context, path string, o Options) (Source, error) {
 	// With "file:", no name is taken for an option or a protocol. Each decoding
-	// thread holds frames of its own.
-	decoder, err := startFFmpeg(ctx, []string{"-threads", "2", "-i", "file:" + path}, nil, o)
+	// thread holds frames of its own. ffmpeg counts its padding as pixels.
+	decoder, err := startFFmpeg(ctx, []string{"-threads", "2", "-max_pixels", strconv.Itoa(MaxPixels + MaxPixels/20), "-i", "file:" + path}, nil, o)
 	if err != nil {
 		return nil, err
 	}
@@ -139,6 +139,8 @@ func (s *videoSource) Read(p *Picture) error {
 		return nil
 	case errors.Is(err, io.EOF):
 		return err
+	case strings.Contains(s.complaints(), "exceeds specified max pixel count"):
+		return fmt.Errorf("cannot play %s: %w: over %d megapixels", s.path, ErrTooLarge, MaxPixels/1_000_000)
 	default:
 		return fmt.Errorf("cannot play %s: %w%s", s.path, err, lastWords(s.complaints()))
 	}

@@ -125,6 +125,7 @@ func TestUnplayableFilesEndWithTheirCause(t *testing.T) {
 		"holds no frame":         writeFile(t, "text.mjpeg", []byte("not a video")),
 		"over 16 megapixels":     writeFile(t, "huge.y4m", []byte("YUV4MPEG2 W70000 H70000\nFRAME\n")),
 		"damaged after frame 1":  writeFile(t, "torn.y4m", y4m("", 1), []byte("rubbish\n")),
+		"frame too large: over":  ffmpeg(t, "huge.avi", "-f lavfi -i color=s=4400x4000 -frames:v 1 -c:v mjpeg"),
 		"-pix_fmt yuv420p":       writeFile(t, "deep.y4m", y4m("C420p10", 1)),
 		"no readable frame":      writeFile(t, "text.png", []byte("not a picture")),
 	} {

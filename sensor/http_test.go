@@ -23,7 +23,7 @@ import (
 )
 
 // password has every mark that means something in a URL or to ffmpeg.
-const password = `Zq7@:/?#'"\ &%=ü`
+const password = `Zq7@:/?#'"\ &%=+$;,[]ü`
 
 // logins returns each way to give the password for a URL.
 func logins(t testing.TB, address string) map[string]sensor.Options {

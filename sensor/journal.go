@@ -6,7 +6,7 @@ import (
 )
 
 // journal logs a Camera's changes of health, without repeating itself when the
-// same failure comes every two seconds for months.
+// same failure comes every second for months.
 type journal struct {
 	log    *slog.Logger
 	said   map[string]bool // failures since the last clearing

@@ -48,7 +48,7 @@ func (s jpegSplitter) Read(p *Picture) error {
 		}
 		switch {
 		case errors.Is(err, io.EOF) && scanning:
-			return nil // the decoder will tell if more than the end marker is missing
+			return s.take(p, s.in.Buffered()) // the decoder will tell if more than the end marker is missing
 		case errors.Is(err, io.EOF):
 			return errCutShort
 		case err != nil:

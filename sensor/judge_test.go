@@ -39,8 +39,8 @@ func TestExposureOfRealisticPictures(t *testing.T) {
 func TestRateCapForgivesJitter(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	limit := rateCap{interval: 66 * time.Millisecond}
-	for frame := range time.Duration(1000) {
-		if at := frame*limit.interval + time.Duration(random.IntN(25))*time.Millisecond; !limit.admits(at) {
+	for frame := range 1000 {
+		if at := time.Duration(66*frame+random.IntN(25)) * time.Millisecond; !limit.admits(at) {
 			t.Fatalf("frame %d was dropped", frame)
 		}
 	}
@@ -48,13 +48,19 @@ func TestRateCapForgivesJitter(t *testing.T) {
 
 func TestLagMeter(t *testing.T) {
 	const tick = 100 * time.Millisecond
+	hiccup := func(p time.Duration) time.Duration {
+		if p < time.Minute {
+			return p
+		}
+		return max(p, time.Minute+2900*time.Millisecond)
+	}
 	for name, c := range map[string]struct {
 		arrival  func(position time.Duration) time.Duration
 		hopeless bool
 	}{
 		"keeping up":         {func(p time.Duration) time.Duration { return p }, false},
 		"a clock 1% slow":    {func(p time.Duration) time.Duration { return p + p/100 }, false},
-		"a hiccup of 2.9 s":  {func(p time.Duration) time.Duration { return max(p, min(p/time.Minute, 1)*62900*time.Millisecond) }, false},
+		"a hiccup of 2.9 s":  {hiccup, false},
 		"decoding 10% short": {func(p time.Duration) time.Duration { return p + p/10 }, true},
 	} {
 		var meter lagMeter

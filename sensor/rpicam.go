@@ -67,7 +67,7 @@ func openRpicam(ctx context.Context, index int, o Options) (Source, error) {
 	}
 	if err := s.awaitLayout(); err != nil {
 		process.Close()
-		return nil, err
+		return nil, costlyError{err, 4 * time.Second} // each attempt loads libcamera twice
 	}
 	return s, nil
 }
@@ -157,10 +157,9 @@ func (s *rpicamSource) explain(err error) error {
 	case strings.Contains(said, "failed to acquire camera"), strings.Contains(said, "resource busy"):
 		err = fmt.Errorf("%w: another program is using %s; find it with `sudo fuser -v /dev/media*` and stop it", ErrBusy, s.name)
 	default:
-		return fmt.Errorf("%s: rpicam-vid: %w%s", s.name, err, lastWords(said))
+		err = fmt.Errorf("%s: rpicam-vid: %w%s", s.name, err, lastWords(said))
 	}
-	const pause = 4 * time.Second // each attempt loads libcamera twice
-	return costlyError{err, pause}
+	return err
 }
 
 func (s *rpicamSource) Close() error { return s.process.Close() }

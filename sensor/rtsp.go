@@ -65,15 +65,21 @@ func (s *rtspSource) Read(p *Picture) error {
 
 func (s *rtspSource) explain(err error) error {
 	a, said := s.address, s.complaints()
+	pause := 2 * time.Second // ffmpeg failed to start, and may well do so again
+	if s.y4m.frames > 0 {
+		pause = 0
+	}
 	switch {
 	case strings.Contains(said, "401 Unauthorized"), strings.Contains(said, "403 Forbidden"):
 		return a.refused()
 	case strings.Contains(said, "404 Not Found"):
-		return a.notFound()
+		err = a.notFound()
 	case strings.Contains(said, "453 Not Enough"), strings.Contains(said, "503 Service"):
-		return a.busy()
+		err = a.busy()
+	default:
+		err = fmt.Errorf("%s: %w%s", a.shown, err, lastWords(a.scrub(said)))
 	}
-	return fmt.Errorf("%s: %w%s", a.shown, err, lastWords(a.scrub(said)))
+	return costlyError{err, pause}
 }
 
 const (

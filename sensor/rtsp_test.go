@@ -27,19 +27,29 @@ import (
 type rtspCamera struct {
 	address string
 	stream  *gortsplib.ServerStream
-	picture atomic.Pointer[h264.AnnexB] // a key frame, sent 25 times a second
+	picture atomic.Pointer[video] // played in a loop, at 25 fps
+	slow    atomic.Bool           // time stamps stand nearly still
 	stop    func()
 }
 
-func keyFrame(t testing.TB, level uint8, size string) *h264.AnnexB {
-	data, err := os.ReadFile(ffmpeg(t, "key.h264", fmt.Sprintf("-f lavfi -i color=0x%x:s=%s -frames:v 1 -profile:v baseline", bytes.Repeat([]byte{level}, 3), size)))
+// video is H.264 frames, of which only the first is a key frame.
+type video []h264.AnnexB
+
+func flatVideo(t testing.TB, level uint8, size string, frames int) *video {
+	data, err := os.ReadFile(ffmpeg(t, "flat.h264",
+		fmt.Sprintf("-f lavfi -i color=0x%x:s=%s -frames:v %d -profile:v baseline", bytes.Repeat([]byte{level}, 3), size, frames)))
 	check(t, err)
 	var units h264.AnnexB
 	check(t, units.Unmarshal(data))
-	return &units
+	headers := len(units) - frames
+	v := video{units[:headers+1]}
+	for _, unit := range units[headers+1:] {
+		v = append(v, h264.AnnexB{unit})
+	}
+	return &v
 }
 
-func serveRTSP(t testing.TB, address string, picture *h264.AnnexB) *rtspCamera {
+func serveRTSP(t testing.TB, address string, picture *video) *rtspCamera {
 	c := &rtspCamera{}
 	c.picture.Store(picture)
 	server := &gortsplib.Server{RTSPAddress: address}
@@ -64,9 +74,14 @@ func serveRTSP(t testing.TB, address string, picture *h264.AnnexB) *rtspCamera {
 	var sending sync.WaitGroup
 	var stopped atomic.Bool
 	sending.Go(func() {
-		for began := time.Now(); !stopped.Load(); time.Sleep(40 * time.Millisecond) {
-			packets, _ := encoder.Encode(*c.picture.Load())
+		for n, began := 1, time.Now(); !stopped.Load(); n++ {
+			time.Sleep(40 * time.Millisecond)
+			frames := *c.picture.Load()
+			packets, _ := encoder.Encode(frames[n%len(frames)])
 			stamp := uint32(time.Since(began).Milliseconds() * 90)
+			if c.slow.Load() {
+				stamp = uint32(n * 90)
+			}
 			for _, packet := range packets {
 				packet.Timestamp = stamp
 				_ = c.stream.WritePacketRTP(media, packet)
@@ -112,7 +127,7 @@ func (*rtspHandler) OnPlay(*gortsplib.ServerHandlerOnPlayCtx) (*base.Response, e
 func (c *rtspCamera) url(path string) string { return "rtsp://" + c.address + path }
 
 func TestRTSPLogins(t *testing.T) {
-	camera := serveRTSP(t, "127.0.0.1:0", keyFrame(t, 200, "64x48"))
+	camera := serveRTSP(t, "127.0.0.1:0", flatVideo(t, 200, "64x48", 1))
 	for _, o := range logins(t, camera.url("/main")) {
 		r := start(t, o)
 		r.frameOf(200)
@@ -136,7 +151,7 @@ func TestRTSPLogins(t *testing.T) {
 }
 
 func TestRTSPSurvivesTheServerFFmpegAndANewSize(t *testing.T) {
-	camera := serveRTSP(t, "127.0.0.1:0", keyFrame(t, 50, "64x48"))
+	camera := serveRTSP(t, "127.0.0.1:0", flatVideo(t, 50, "64x48", 1))
 	o := logins(t, camera.url("/main"))["file"]
 	o.FPS = 15
 	r := start(t, o)
@@ -144,10 +159,10 @@ func TestRTSPSurvivesTheServerFFmpegAndANewSize(t *testing.T) {
 
 	camera.stop()
 	r.failure(sensor.ErrMissing, "cannot reach")
-	camera = serveRTSP(t, camera.address, keyFrame(t, 100, "64x48"))
+	camera = serveRTSP(t, camera.address, flatVideo(t, 100, "64x48", 40)) // joined between key frames
 	r.frameOf(100)
 
-	camera.picture.Store(keyFrame(t, 150, "96x64"))
+	camera.picture.Store(flatVideo(t, 150, "96x64", 1))
 	if size := r.frameOf(150).Size; size != image.Pt(96, 64) {
 		t.Errorf("size %v after the change", size)
 	}
@@ -161,4 +176,11 @@ func TestRTSPSurvivesTheServerFFmpegAndANewSize(t *testing.T) {
 		t.Errorf("children: %v", left)
 	}
 	r.checkNoSecret()
+}
+
+func TestRTSPThatFallsBehindAdvisesTheSubstream(t *testing.T) {
+	camera := serveRTSP(t, "127.0.0.1:0", flatVideo(t, 100, "64x48", 1))
+	camera.slow.Store(true)
+	r := start(t, logins(t, camera.url("/main"))["file"])
+	r.until("the advice", func(sensor.Status) bool { return strings.Contains(r.log.String(), "use the camera's substream") })
 }

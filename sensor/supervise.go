@@ -16,8 +16,9 @@ const (
 	startingStalls = 5
 
 	firstRetry = 100 * time.Millisecond
-	// Short enough for frames to flow within 5 s of a server's return.
-	lastRetry = 2 * time.Second
+	// Frames should flow within 5 s of a server's return, and most of that may
+	// go in waiting for a key frame.
+	lastRetry = time.Second
 	// A connection that lasted this long starts the back-off afresh.
 	steadyAfter = 10 * time.Second
 	// How long the log remembers what it has said.
@@ -67,12 +68,17 @@ func (c *Camera) supervise(ctx context.Context) {
 		}
 
 		c.fail(err)
+		failed := time.Now()
+		// systemd stops our children along with us, which is nothing to log.
+		if pause.until(ctx, failed.Add(firstRetry)) != nil {
+			return
+		}
 		journal.failed(err)
 		if s.pictures > 0 && time.Since(s.began) > steadyAfter {
 			retry = firstRetry
 		}
 		costly, _ := errors.AsType[costlyError](err)
-		if pause.until(ctx, time.Now().Add(max(retry, costly.pause))) != nil {
+		if pause.until(ctx, failed.Add(max(retry, costly.pause))) != nil {
 			return
 		}
 		retry = min(2*retry, lastRetry)

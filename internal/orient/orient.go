@@ -77,12 +77,22 @@ func (o Orientation) transposeBlocks(dst, src *image.Gray) {
 		}
 		return
 	}
-	for top := 0; top < height; top += 8 {
-		y := min(top, height-8)
-		for left := 0; left < width; left += 8 {
-			x := min(left, width-8)
-			transposeBlock(dst.Pix, to+x*toStep+y, toStep, src.Pix, from+y*fromStep+x, fromStep)
+	const band = 128 // columns, so that the rows being written stay in the cache
+	for left := 0; left < width; {
+		x := min(left, width-8)
+		blocks := min(band, width-x) / 8
+		for top := 0; top < height; top += 8 {
+			y := min(top, height-8)
+			transposeRun(dst.Pix, to+x*toStep+y, toStep, src.Pix, from+y*fromStep+x, fromStep, blocks)
 		}
+		left = x + 8*blocks
+	}
+}
+
+// transposeRunGo moves blocks that lie side by side in src.
+func transposeRunGo(dst []byte, to, toStep int, src []byte, from, fromStep, blocks int) {
+	for i := range blocks {
+		transposeBlock(dst, to+8*i*toStep, toStep, src, from+8*i, fromStep)
 	}
 }
 

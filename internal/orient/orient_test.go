@@ -1,6 +1,7 @@
 package orient
 
 import (
+	"bytes"
 	"image"
 	"math/rand/v2"
 	"testing"
@@ -11,7 +12,7 @@ func TestEveryOrientationMovesEveryPixel(t *testing.T) {
 	var dst image.Gray
 	for trial := range 400 {
 		o := Orientation{FlipX: trial&1 != 0, FlipY: trial&2 != 0, Transpose: trial&4 != 0}
-		width, height := 1+random.IntN(40), 1+random.IntN(40)
+		width, height := 1+random.IntN(1+trial), 1+random.IntN(40)
 		src := &image.Gray{Stride: width + random.IntN(9), Rect: image.Rect(0, 0, width, height)}
 		src.Pix = make([]byte, src.Stride*(height-1)+width)
 		for i := range src.Pix {
@@ -34,6 +35,20 @@ func TestEveryOrientationMovesEveryPixel(t *testing.T) {
 					t.Fatalf("%+v on %d×%d: pixel %d,%d is not at %v", o, width, height, x, y, to)
 				}
 			}
+		}
+	}
+}
+
+func TestVectorEqualsItsTwin(t *testing.T) {
+	const side = 40
+	src := make([]byte, side*side)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(src)
+	for _, c := range []struct{ start, step int }{{0, side}, {side * (side - 1), -side}} {
+		got, want := make([]byte, len(src)), make([]byte, len(src))
+		transposeRun(got, c.start+3, c.step, src, c.start, c.step, side/8)
+		transposeRunGo(want, c.start+3, c.step, src, c.start, c.step, side/8)
+		if !bytes.Equal(got, want) {
+			t.Errorf("they differ at a step of %d", c.step)
 		}
 	}
 }

@@ -10,20 +10,20 @@ import (
 // its 32-bit or 64-bit layout.
 
 type capability struct {
-	driver       [16]byte
-	card         [32]byte
-	busInfo      [32]byte
-	version      uint32
-	capabilities uint32 // of all the device's nodes together
-	deviceCaps   uint32
-	_            [3]uint32
+	driver     [16]byte
+	card       [32]byte
+	busInfo    [32]byte
+	_          uint32 // version
+	_          uint32 // capabilities of all the device's nodes together
+	deviceCaps uint32
+	_          [3]uint32
 }
 
 type fmtDesc struct {
-	index, kind, flags uint32
-	description        [32]byte
-	pixelFormat        FourCC
-	_                  [4]uint32
+	index, kind uint32
+	_           [36]byte // flags, description
+	pixelFormat FourCC
+	_           [4]uint32
 }
 
 type frameSizeEnum struct {
@@ -51,12 +51,11 @@ type pixFormat struct {
 	pixelFormat   FourCC
 	field         uint32
 	bytesPerLine  uint32
-	sizeImage     uint32
+	_             uint32 // image size
 	colorspace    uint32
-	priv, flags   uint32
-	encoding      uint32
+	_             [3]uint32 // private, flags, encoding
 	quantization  uint32
-	transfer      uint32
+	_             uint32 // transfer function
 }
 
 type format struct {
@@ -67,10 +66,10 @@ type format struct {
 }
 
 type streamParm struct {
-	kind                    uint32
-	capability, captureMode uint32
-	timePerFrame            fraction
-	_                       [184]byte
+	kind         uint32
+	_            [2]uint32 // capability, mode
+	timePerFrame fraction
+	_            [184]byte
 }
 
 type requestBuffers struct {
@@ -79,16 +78,16 @@ type requestBuffers struct {
 }
 
 type buffer struct {
-	index, kind  uint32
-	bytesUsed    uint32
-	flags, field uint32
-	timestamp    unix.Timeval
-	_            [4]uint32 // time code
-	sequence     uint32
-	memory       uint32
-	offset       uintptr // a union; the offset is its low half
-	length       uint32
-	_            [2]uint32
+	index, kind uint32
+	bytesUsed   uint32
+	flags       uint32
+	_           uint32 // field
+	timestamp   unix.Timeval
+	_           [5]uint32 // time code, sequence
+	memory      uint32
+	offset      uintptr // a union; the offset is its low half
+	length      uint32
+	_           [2]uint32
 }
 
 const (
@@ -118,7 +117,7 @@ const (
 	out   = 2<<30 | 'V'<<8
 	inOut = in | out
 
-	queryCap           request = out | 0
+	queryCap           request = out
 	enumFmt            request = inOut | 2
 	setFmt             request = inOut | 5
 	reqBufs            request = inOut | 8
