@@ -1,7 +1,6 @@
 package hw
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -9,13 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
+
+	"snowface/internal/testkit"
 )
 
 const (
@@ -36,24 +36,7 @@ type rig struct {
 	*Simulator
 	t     *testing.T
 	start time.Time
-	log   logBuffer
-}
-
-type logBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *logBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *logBuffer) count(text string) int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return strings.Count(b.text.String(), text)
+	log   testkit.Transcript
 }
 
 func withRig(t *testing.T, config Config, test func(*rig)) {
@@ -181,7 +164,7 @@ func TestLongestOnCutsOffUntilTheCauseEnds(t *testing.T) {
 		r.hold(empty, sec)
 		r.hold(occupied, sec)
 		r.want(17, 0, 2*sec, 31*sec)
-		if r.log.count("too long") != 1 {
+		if strings.Count(r.log.String(), "too long") != 1 {
 			t.Error("the cut-off was not logged once")
 		}
 	})
@@ -278,8 +261,8 @@ func TestABusyLineIsLoggedOnceAndClaimedWhenFree(t *testing.T) {
 		r.hold(occupied, 2*sec)
 		r.want(17, 10*sec)
 		r.want(18, 0)
-		if r.log.count("cannot use pin") != 1 || r.log.count("works now") != 1 || r.Status()[0].Err != nil {
-			t.Errorf("log:\n%s", &r.log.text)
+		if strings.Count(r.log.String(), "cannot use pin") != 1 || strings.Count(r.log.String(), "works now") != 1 || r.Status()[0].Err != nil {
+			t.Errorf("log:\n%s", &r.log)
 		}
 	})
 }

@@ -25,6 +25,7 @@ import (
 	"snowface/hw"
 	"snowface/internal/mqtttest"
 	"snowface/internal/scene"
+	"snowface/internal/testkit"
 	"snowface/sensor"
 	"snowface/sensor/sensortest"
 )
@@ -216,9 +217,7 @@ func TestDoctorAsksARunningDaemonAndLeavesItsCameraAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	inBackground(t, d.Run)
-	for deadline := time.Now().Add(time.Minute); !d.Status().Camera.Online && time.Now().Before(deadline); {
-		time.Sleep(5 * time.Millisecond)
-	}
+	testkit.Until(t, "the camera", func() bool { return d.Status().Camera.Online })
 	settings.Web.Listen = d.PageAddress()
 	pi.put("snowface.yaml", string(config.Reveal(settings)))
 	pi.doctor(1, "version 1.2.3 is running", "the daemon is watching", "GPIO17 (follows presence) is driven", "GPIO23 (follows presence): the daemon says")

@@ -43,11 +43,11 @@ func TestBadHugeAndRetainedCommandsAreRefusedOnOneConnection(t *testing.T) {
 		broker.Publish(hall+"threshold/set", payload, false)
 	}
 	broker.Publish(hall+"threshold/set", huge, false)
-	r.awaitLog(`threshold/set error="it is over 64 bytes`)
+	r.logged.Await(t, `threshold/set error="it is over 64 bytes`)
 	if len(r.enabled)+len(r.threshold) != 0 {
 		t.Error("a bad command was passed on")
 	}
-	log := r.logText()
+	log := r.logged.String()
 	for text, want := range map[string]int{"connected": 1, "no connection": 0, "is retained": 2, "ON or OFF": 1, "from 0 to 1": 1, "maybe": 0} {
 		if strings.Count(log, text) != want {
 			t.Errorf("want %q %d times in the log:\n%s", text, want, log)

@@ -69,13 +69,13 @@ func TestARefusedPasswordIsLoggedAndCanBeMended(t *testing.T) {
 	r := newRig(t, config, patient)
 	r.Update(room(1), healthy)
 	r.Event(arrival(1))
-	r.awaitLog("refused the login")
+	r.logged.Await(t, "refused the login")
 	if status := r.Status(); !errors.Is(status.Err, ErrLogin) || status.Connected {
 		t.Errorf("status %+v", status)
 	}
 	writeFile(t, config.PasswordFile, password)
 	seen.Next(hall + "event")
-	if log := r.logText(); strings.Contains(log, "hunter2") || strings.Contains(log, "p@ss") {
+	if log := r.logged.String(); strings.Contains(log, "hunter2") || strings.Contains(log, "p@ss") {
 		t.Errorf("the log has a password:\n%s", log)
 	}
 }
@@ -140,8 +140,8 @@ func TestCheckLeavesARunningDeviceAlone(t *testing.T) {
 	wantCheck(t, "beside the daemon", settings(broker), "")
 	r.Update(room(2), healthy)
 	broker.AwaitRetained(map[string]string{hall + "count": "2"})
-	if strings.Contains(r.logText(), "WARN") || len(broker.Retained("#")) != before {
-		t.Errorf("retained %q; log:\n%s", broker.Retained("#"), r.logText())
+	if strings.Contains(r.logged.String(), "WARN") || len(broker.Retained("#")) != before {
+		t.Errorf("retained %q; log:\n%s", broker.Retained("#"), r.logged.String())
 	}
 }
 
@@ -166,7 +166,7 @@ func TestARefusedSubscriptionIsReportedAndStateStillFlows(t *testing.T) {
 		`{"defaultACLAccess": {"publishClientSend": true, "publishClientReceive": true, "subscribe": false, "unsubscribe": true}}`)
 	broker := mqtttest.StartWith(t, mqtttest.Options{Lines: []string{"plugin " + plugins[0], "plugin_opt_config_file " + rules}})
 	r := running(t, broker, settings(broker), 1)
-	r.awaitLog("commands will not arrive")
+	r.logged.Await(t, "commands will not arrive")
 	if status := r.Status(); !status.Connected || status.Err == nil {
 		t.Errorf("status %+v", status)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"snowface/daemon/presence"
 	"snowface/internal/mqtttest"
+	"snowface/internal/testkit"
 )
 
 // subscribeFirst restarts the broker, and subscribes before the client returns.
@@ -21,7 +22,7 @@ func subscribeFirst(r *rig, broker *mqtttest.Broker, filter string) *mqtttest.Su
 	nowhere := config
 	nowhere.Broker = ""
 	r.Reconfigure(nowhere)
-	r.await("the client idle", func() bool { return r.Status().Broker == "" })
+	testkit.Until(r.t, "the client idle", func() bool { return r.Status().Broker == "" })
 	broker.Restart()
 	seen := broker.Subscribe(filter)
 	r.Reconfigure(config)
@@ -33,14 +34,14 @@ func TestABrokerAbsentAtBootIsLoggedOnceAndGetsTheNewestState(t *testing.T) {
 	broker.Kill()
 	r := newRig(t, settings(broker), patient)
 	r.Update(room(1), healthy)
-	r.awaitLog("connection refused")
+	r.logged.Await(t, "connection refused")
 	r.Update(room(0), healthy)
 	for attempts, last := 0, r.Status().Err; attempts < 3; {
-		r.await("another attempt", func() bool { return !errors.Is(r.Status().Err, last) })
+		testkit.Until(r.t, "another attempt", func() bool { return !errors.Is(r.Status().Err, last) })
 		attempts, last = attempts+1, r.Status().Err
 	}
-	if status := r.Status(); status.Connected || strings.Count(r.logText(), "\n") != 1 {
-		t.Errorf("status %+v; log:\n%s", status, r.logText())
+	if status := r.Status(); status.Connected || strings.Count(r.logged.String(), "\n") != 1 {
+		t.Errorf("status %+v; log:\n%s", status, r.logged.String())
 	}
 	broker.Restart()
 	broker.AwaitRetained(map[string]string{hall + "status": online, hall + "presence": off})
@@ -67,8 +68,8 @@ func TestOfflineEventsKeepTheirOrderAndOverflowIsCounted(t *testing.T) {
 	if got := decode[stats](t, seen.Next(hall+"stats").Payload); got.DroppedEvents != extra {
 		t.Errorf("stats %+v", got)
 	}
-	r.awaitLog("events=25")
-	r.await("an empty queue", func() bool { return r.Status().QueuedEvents == 0 })
+	r.logged.Await(t, "events=25")
+	testkit.Until(r.t, "an empty queue", func() bool { return r.Status().QueuedEvents == 0 })
 }
 
 // age makes the queued events older than any limit.
@@ -148,13 +149,13 @@ func TestAStalledBrokerIsGivenUpAndNamed(t *testing.T) {
 	broker.Freeze()
 	r.Update(room(1), healthy)
 	r.Event(arrival(1))
-	r.await("the connection given up", func() bool { return !r.Status().Connected })
-	r.awaitLog(errStalled.Error())
+	testkit.Until(r.t, "the connection given up", func() bool { return !r.Status().Connected })
+	r.logged.Await(t, errStalled.Error())
 	if status := r.Status(); status.QueuedEvents != 1 {
 		t.Errorf("status %+v", status)
 	}
 	broker.Thaw()
-	r.await("the event delivered", func() bool { return r.Status().QueuedEvents == 0 })
+	testkit.Until(r.t, "the event delivered", func() bool { return r.Status().QueuedEvents == 0 })
 	broker.AwaitRetained(map[string]string{hall + "status": online, hall + "presence": on})
 }
 
@@ -168,7 +169,7 @@ func TestCloseGivesUpOnAStalledBrokerAndTheWillSpeaks(t *testing.T) {
 	broker.Freeze()
 	r.Event(arrival(1))
 	r.Close()
-	r.awaitLog("not delivered to the broker\" events=1")
+	r.logged.Await(t, "not delivered to the broker\" events=1")
 	broker.Thaw()
 	broker.AwaitRetained(map[string]string{hall + "status": offline})
 }
@@ -213,13 +214,13 @@ func TestAHundredBrokerKills(t *testing.T) {
 			hall + "presence": present, hall + "count": count, hall + "zone/door/count": count,
 		})
 		if kill == 10 {
-			r.await("paho letting go", noCallLeftBehind)
+			testkit.Until(r.t, "paho letting go", noCallLeftBehind)
 			heap, goroutines, files = heapInUse(), runtime.NumGoroutine(), descriptors(t)
 		}
 	}
-	r.await("paho letting go", noCallLeftBehind)
-	r.await("flat goroutines and descriptors", func() bool { return runtime.NumGoroutine() <= goroutines && descriptors(t) <= files })
-	r.await("an empty queue", func() bool { return r.Status().QueuedEvents == 0 })
+	testkit.Until(r.t, "paho letting go", noCallLeftBehind)
+	testkit.Until(r.t, "flat goroutines and descriptors", func() bool { return runtime.NumGoroutine() <= goroutines && descriptors(t) <= files })
+	testkit.Until(r.t, "an empty queue", func() bool { return r.Status().QueuedEvents == 0 })
 	grown := heapInUse() - heap
 	t.Logf("from kill 10 to kill 100 the heap went from %d kB to %d kB, its log included", heap>>10, (heap+grown)>>10)
 	if grown > 256<<10 {
@@ -276,8 +277,8 @@ func TestAHundredDevicesKeepApart(t *testing.T) {
 		if got := decode[presence.Event](t, seen.Next(fmt.Sprintf("snowface/pi%d/event", i)).Payload); got.Track != i {
 			t.Errorf("device %d sent %+v", i, got)
 		}
-		if strings.Contains(r.logText(), "WARN") {
-			t.Errorf("device %d logged:\n%s", i, r.logText())
+		if strings.Contains(r.logged.String(), "WARN") {
+			t.Errorf("device %d logged:\n%s", i, r.logged.String())
 		}
 	}
 }
@@ -288,7 +289,7 @@ func TestASharedIDIsNamedInTheLog(t *testing.T) {
 	watchful.steady = time.Hour
 	first := newRig(t, settings(broker), watchful)
 	newRig(t, settings(broker), watchful)
-	first.awaitLog("same id")
+	first.logged.Await(t, "same id")
 }
 
 func TestReconfigureMovesOnlyWhenItMust(t *testing.T) {
@@ -299,8 +300,8 @@ func TestReconfigureMovesOnlyWhenItMust(t *testing.T) {
 	seen := old.Subscribe(hallDiscovery)
 	seen.Next(hallDiscovery)
 	r.Reconfigure(config)
-	if _, added := decode[announcement](t, seen.Next(hallDiscovery).Payload).Components["snapshot"]; !added || strings.Count(r.logText(), "connected") != 1 {
-		t.Errorf("image entity added: %v; log:\n%s", added, r.logText())
+	if _, added := decode[announcement](t, seen.Next(hallDiscovery).Payload).Components["snapshot"]; !added || strings.Count(r.logged.String(), "connected") != 1 {
+		t.Errorf("image entity added: %v; log:\n%s", added, r.logged.String())
 	}
 
 	config.Broker = next.URL

@@ -1,20 +1,18 @@
 package mqtt
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"image"
 	"log/slog"
 	"strconv"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"snowface/daemon/config"
 	"snowface/daemon/presence"
 	"snowface/internal/mqtttest"
+	"snowface/internal/testkit"
 )
 
 const (
@@ -40,13 +38,12 @@ func settings(broker *mqtttest.Broker) Config {
 type rig struct {
 	*Client
 	t      *testing.T
-	logMu  sync.Mutex
-	logged bytes.Buffer
+	logged testkit.Transcript
 }
 
 func newRig(t *testing.T, config Config, timing timing) *rig {
 	r := &rig{t: t}
-	r.Client = start(config, slog.New(slog.NewTextHandler(r, nil)), timing)
+	r.Client = start(config, slog.New(slog.NewTextHandler(&r.logged, nil)), timing)
 	t.Cleanup(r.crash)
 	return r
 }
@@ -67,38 +64,12 @@ func (r *rig) crash() {
 	<-r.stopped
 }
 
-func (r *rig) Write(p []byte) (int, error) {
-	r.logMu.Lock()
-	defer r.logMu.Unlock()
-	return r.logged.Write(p)
-}
-
-func (r *rig) logText() string {
-	r.logMu.Lock()
-	defer r.logMu.Unlock()
-	return r.logged.String()
-}
-
-func (r *rig) await(what string, condition func() bool) {
-	r.t.Helper()
-	for deadline := time.Now().Add(mqtttest.Patience); !condition(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.t.Fatalf("never saw %s; status %+v; log:\n%s", what, r.Status(), r.logText())
-		}
-	}
-}
-
-func (r *rig) awaitLog(text string) {
-	r.t.Helper()
-	r.await("the log say "+text, func() bool { return strings.Contains(r.logText(), text) })
-}
-
 func (r *rig) awaitConnected() {
 	r.t.Helper()
 	ctx, cancel := context.WithTimeout(r.t.Context(), mqtttest.Patience)
 	defer cancel()
 	if !r.WaitConnected(ctx) {
-		r.t.Fatalf("never connected; log:\n%s", r.logText())
+		r.t.Fatalf("never connected; log:\n%s", r.logged.String())
 	}
 }
 

@@ -216,8 +216,8 @@ func TestAnIdleClientKeepsNothing(t *testing.T) {
 	if r.WaitConnected(t.Context()) || r.Status() != (Status{}) {
 		t.Errorf("status %+v", r.Status())
 	}
-	if r.Close(); r.logText() != "" {
-		t.Errorf("log: %s", r.logText())
+	if r.Close(); r.logged.String() != "" {
+		t.Errorf("log: %s", r.logged.String())
 	}
 }
 
