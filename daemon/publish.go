@@ -6,6 +6,7 @@ import (
 	"snowface/daemon/mqtt"
 	"snowface/daemon/presence"
 	"snowface/hw"
+	"snowface/sensor"
 )
 
 // publish hands the tracker's state to every output, the pins first. None of them waits.
@@ -41,7 +42,7 @@ func (l *loop) pinSight() hw.Sight {
 		return hw.Private
 	case l.tracker.State().Seeing:
 		return hw.Seeing
-	case l.online || l.lost:
+	case l.lost || l.online && l.sight != sensor.OK:
 		return hw.Blind
 	}
 	return hw.Starting

@@ -17,6 +17,7 @@ import (
 	"snowface/hw"
 	"snowface/internal/mqtttest"
 	"snowface/internal/scene"
+	"snowface/internal/testkit"
 	"snowface/model"
 	"snowface/sensor/sensortest"
 )
@@ -52,23 +53,8 @@ func occupiedRoom() *image.Gray {
 	return room
 }
 
-// transcript is a buffer that may be read while it is written.
-type transcript struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (t *transcript) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.Write(p)
-}
-
-func (t *transcript) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.String()
-}
+// transcript collects lines of JSON or of the log.
+type transcript struct{ testkit.Transcript }
 
 func (t *transcript) events(tb testing.TB) (events []presence.Event) {
 	tb.Helper()
@@ -156,11 +142,7 @@ func (r *rig) reload() error {
 
 func (r *rig) await(what string, holds func() bool) {
 	r.t.Helper()
-	for deadline := time.Now().Add(mqtttest.Patience); !holds(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.t.Fatalf("still waiting for %s after the events %q", what, story(r.printed.events(r.t)))
-		}
-	}
+	testkit.Until(r.t, what, holds)
 }
 
 func (r *rig) awaitStory(want string) {

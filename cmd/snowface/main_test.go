@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"snowface/internal/testkit"
 )
 
 const actAsMain = "SNOWFACE_TEST_MAIN"
@@ -24,7 +26,7 @@ func TestMain(m *testing.M) {
 type process struct {
 	*exec.Cmd
 	t              testing.TB
-	stdout, stderr transcript
+	stdout, stderr testkit.Transcript
 	status         func() int // waits for the exit
 }
 

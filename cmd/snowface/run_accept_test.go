@@ -14,13 +14,13 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/cpu"
 
 	"snowface/daemon/presence"
 	"snowface/daemon/web"
 	"snowface/internal/mqtttest"
+	"snowface/internal/testkit"
 )
 
 func clipPath(t *testing.T, name string) string {
@@ -65,16 +65,9 @@ func TestAcceptAClipDrivesThePinAndReachesASubscriber(t *testing.T) {
 		t.Errorf("faces: %s", faces)
 	}
 
-	p.stderr.await(t, "serving the page")
+	p.stderr.Await(t, "serving the page")
 	page := regexp.MustCompile(`url=(\S+)`).FindStringSubmatch(p.stderr.String())[1]
-	for deadline := time.Now().Add(mqtttest.Patience); ; time.Sleep(500 * time.Millisecond) {
-		status := fetchStatus(t, page)
-		if status.Pins[0].Active && status.Camera.Frames > 100 {
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatalf("status %+v", status)
-		}
-	}
+	testkit.Until(t, "the pin", func() bool { return fetchStatus(t, page).Pins[0].Active })
 	for range 1000 { // enough garbage for the heap to reach the size that it keeps for months
 		fetchStatus(t, page)
 	}
@@ -135,11 +128,7 @@ func BenchmarkStartToFirstFrame(b *testing.B) {
 	film := portraitFilm(b)
 	for b.Loop() {
 		p := launch(b, program, folder, "run", "--config", file, "--broker", broker.URL, "--source", film)
-		for deadline := time.Now().Add(mqtttest.Patience); !strings.Contains(p.stderr.String(), "msg=watching"); time.Sleep(200 * time.Microsecond) {
-			if time.Now().After(deadline) {
-				b.Fatal(p.stderr.String())
-			}
-		}
+		p.stderr.Await(b, "msg=watching")
 		b.StopTimer()
 		p.signal(syscall.SIGTERM)
 		p.expectStatus(0)

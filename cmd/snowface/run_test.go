@@ -61,7 +61,7 @@ func TestSignalsReloadAndStop(t *testing.T) {
 
 	configure("detector: {threshold: 4}")
 	p.signal(syscall.SIGHUP)
-	p.stderr.await(t, "line 3: detector.threshold")
+	p.stderr.Await(t, "line 3: detector.threshold")
 	file := configure("detector: {threshold: 0.4}")
 	p.signal(syscall.SIGHUP)
 	expect("threshold", "0.4")
@@ -70,8 +70,8 @@ func TestSignalsReloadAndStop(t *testing.T) {
 	expect("threshold", "0.45")
 	check := launch(t, os.Args[0], folder, "check-config", file)
 	check.expectStatus(0)
-	check.stdout.await(t, "# detector.threshold was set at run time")
-	check.stdout.await(t, "threshold: 0.45\n")
+	check.stdout.Await(t, "# detector.threshold was set at run time")
+	check.stdout.Await(t, "threshold: 0.45\n")
 
 	p.signal(syscall.SIGTERM)
 	p.expectStatus(0)

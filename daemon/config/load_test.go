@@ -98,7 +98,7 @@ func TestMistakesGiveTheLineAndTheNearestValidThing(t *testing.T) {
 		"presence:\n  hold: 5 minutes":               `line 2: presence.hold: "5 minutes" is not a time`,
 		"pins:\n  pin: 17":                           `line 1: pins: expected a list`,
 		"pins:\n  - follow: health":                  `line 2: pins[0].pin: "" is not a pin`,
-		"pins:\n  - pin: 4\n    follow: arival":      `line 3: pins[0].follow: "arival" is not one of [presence count arrival health]: did you mean "arrival"?`,
+		"pins:\n  - pin: 4\n    follow: arrive":      `line 3: pins[0].follow: "arrive" is not one of [presence count arrival health]: did you mean "arrival"?`,
 		"pins:\n  - pin: 4\nbutton:\n  pin: BCM4":    `line 4: button.pin: GPIO4 is already used by pins[0]`,
 		sample + "  - {pin: 5, zone: dsk}":           `line 22: pins[2].zone: there is no zone named "dsk": did you mean "desk"?`,
 		"masks:\n  - {x: 100, y: 20, w: 64, h: 64}":  `line 2: masks[0]: x, y, w and h are fractions`,

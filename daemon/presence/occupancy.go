@@ -69,6 +69,16 @@ func (t *Tracker) rezone(zones []config.Zone) {
 	t.lastSeenZone = lastSeen
 }
 
+// settled reports whether the first frames allow a verdict. Saying "nobody"
+// sooner would switch things off around a person at every restart.
+func (t *Tracker) settled() bool {
+	wait := 300 * time.Millisecond
+	if len(t.tracks) > 0 {
+		wait = time.Second
+	}
+	return t.state.Count > 0 || t.state.Time.Sub(t.firstLook) >= wait
+}
+
 // summarise brings the State up to date with the tracks.
 func (t *Tracker) summarise() {
 	s := &t.state

@@ -108,7 +108,7 @@ func TestAPersonReadingKeepsCounting(t *testing.T) {
 		"nods now and then": func(_ *studio, at float64) shot {
 			return shot{photo: scene.Astronaut(), dy: 0.04 * float64(int(at/40)%2)}
 		},
-		"only blinks": func(s *studio, at float64) shot {
+		"only blinks": func(s *studio, _ float64) shot {
 			return shot{photo: scene.Astronaut(), effect: func(face scene.Box) {
 				for _, left := range []float64{0.16, 0.62} {
 					if x, y := face.X+left*face.W, face.Y+0.22*face.H; s.frames%17 == 16 {

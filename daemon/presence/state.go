@@ -53,8 +53,9 @@ type Totals struct {
 // State is what is known about the room after a frame. Its slices are reused
 // for the next frame: keep it with [State.CopyFrom].
 type State struct {
-	// Seeing is false when the camera is gone, blind or shut. Occupancy then
-	// means "unknown", never "nobody", and there are no tracks.
+	// Seeing is false when the camera is gone, blind or shut, and for a moment
+	// after, while anybody in view is confirmed. Occupancy then means
+	// "unknown", never "nobody", and there are no tracks.
 	Seeing bool
 	Time   time.Time   // when the frame was captured
 	Frame  image.Point // the picture's size
@@ -66,9 +67,11 @@ type State struct {
 
 // CopyFrom makes s a deep copy of other. It allocates only to grow.
 func (s *State) CopyFrom(other *State) {
-	zones, tracks := s.Zones[:0], slices.Grow(s.Tracks[:0], cap(other.Tracks))
-	*s = *other
-	s.Zones, s.Tracks = append(zones, other.Zones...), append(tracks, other.Tracks...)
+	s.Zones = append(s.Zones[:0], other.Zones...)
+	s.Tracks = append(slices.Grow(s.Tracks[:0], cap(other.Tracks)), other.Tracks...)
+	copied := *other
+	copied.Zones, copied.Tracks = s.Zones, s.Tracks
+	*s = copied
 }
 
 // In returns the occupancy of a zone, or of the whole picture for "".

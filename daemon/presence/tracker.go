@@ -56,6 +56,7 @@ type Tracker struct {
 	lastID  int
 	gallery gallery
 
+	firstLook    time.Time   // since it was last blind
 	lastSeen     time.Time   // when a visitor was last visible
 	lastSeenZone []time.Time // and in each zone
 
@@ -133,14 +134,16 @@ func (t *Tracker) Focus(now time.Time) []model.Face {
 func (t *Tracker) Observe(v *View) Changes {
 	t.changes = Changes{t.changes.Events[:0], t.changes.Entered[:0]}
 	var elapsed time.Duration
-	if t.state.Seeing {
+	if t.firstLook.IsZero() {
+		t.firstLook = v.Time
+	} else {
 		elapsed = max(v.Time.Sub(t.state.Time), 0)
 	}
 	if v.Size != t.state.Frame { // no box means what it did
 		t.endTracks(v.Time, Camera, anyTrack)
 		t.gallery.suspects = t.gallery.suspects[:0]
 	}
-	t.state.Seeing, t.state.Time, t.state.Frame = true, v.Time, v.Size
+	t.state.Time, t.state.Frame = v.Time, v.Size
 
 	t.collect(v)
 	t.match(v.Time, elapsed)
@@ -157,15 +160,16 @@ func (t *Tracker) Observe(v *View) Changes {
 	}
 	t.locate()
 	t.summarise()
+	t.state.Seeing = t.state.Seeing || t.settled()
 	return t.changes
 }
 
 // Blind ends every visit for the given reason, and forgets held presence. The
-// state is "cannot see" until the next frame.
+// state is "cannot see" until frames come again.
 func (t *Tracker) Blind(now time.Time, reason Reason) Changes {
 	t.changes = Changes{t.changes.Events[:0], t.changes.Entered[:0]}
 	t.endTracks(now, reason, anyTrack)
-	t.state.Seeing, t.lastSeen = false, time.Time{}
+	t.state.Seeing, t.firstLook, t.lastSeen = false, time.Time{}, time.Time{}
 	clear(t.lastSeenZone)
 	t.summarise()
 	return t.changes

@@ -164,11 +164,11 @@ func TestBoxesAreSteadyYetKeepUp(t *testing.T) {
 		x := 300 + 2*random.NormFloat64()
 		r.frame(faceAt(x, 200, 100, clearScore))
 		if r.frames > 30 {
-			raw, smoothed = raw+math.Pow(x-300, 2), smoothed+math.Pow(r.State().Tracks[0].CentreX*640-300, 2)
+			raw, smoothed = math.Hypot(raw, x-300), math.Hypot(smoothed, r.State().Tracks[0].CentreX*640-300)
 		}
 	}
-	if smoothed > raw*0.4 {
-		t.Errorf("jitter fell only to %.2f", math.Sqrt(smoothed/raw))
+	if smoothed > raw*0.63 {
+		t.Errorf("jitter fell only to %.2f", smoothed/raw)
 	}
 	for x := 300.0; x < 600; x += 10 {
 		r.frame(faceAt(x, 200, 100, clearScore))
@@ -221,13 +221,29 @@ func TestBlindnessEndsVisitsAndTheHold(t *testing.T) {
 	if s := r.State(); s.Seeing || s.Present || len(s.Tracks) > 0 || s.Totals != (Totals{1, 2}) {
 		t.Errorf("blind: %+v", s)
 	}
-	if r.frame(); !r.State().Seeing || r.State().Present {
+	if r.hold(0.5); !r.State().Seeing || r.State().Present {
 		t.Errorf("seeing again: %+v", r.State())
 	}
 	r.hold(1, faceAt(100, 100, 60, clearScore))
 	r.picture = image.NewGray(image.Rect(0, 0, 320, 240))
 	r.frame()
 	r.expect(t, "arrived 1", "privacy 1", "arrived 2", "camera 2")
+}
+
+func TestTheFirstLookNeverSaysNobodyOfSomebody(t *testing.T) {
+	for _, fps := range []float64{0.5, 2, 15, 30} {
+		for _, score := range []float64{0.7, clearScore} {
+			r := newRig(defaultOptions(), fps)
+			for !r.State().Seeing {
+				r.frame(faceAt(300, 200, 60, score))
+			}
+			r.expect(t, "arrived 1")
+		}
+	}
+	r := newRig(defaultOptions(), 15)
+	if r.hold(1.2, faceAt(300, 200, 60, 0.5)); !r.State().Seeing {
+		t.Error("a face that never arrives keeps the room unknown")
+	}
 }
 
 func TestEventJSON(t *testing.T) {
