@@ -2,7 +2,11 @@ package main
 
 import (
 	"reflect"
+	"slices"
 	"testing"
+	"time"
+
+	"snowface/internal/imagefile"
 )
 
 func TestFigure(t *testing.T) {
@@ -20,5 +24,24 @@ func TestParseBenchmarks(t *testing.T) {
 	want := [][]string{{"daemon", "Latency/to-pin", "0.276", "0.91 p99-ms, 0 allocs/op"}, {"model", "Share", "", "0.2 of-full"}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestScalingPlotIsSaved(t *testing.T) {
+	curves := scalingPlot{}
+	for _, kind := range everydayPictures {
+		for _, minFace := range minFaces {
+			for _, size := range sizes {
+				took := time.Duration(size.X * size.Y * 40 / minFace)
+				curves.add(kind.name, minFace, size, [...]time.Duration{took, 3 * took, 30 * took, 99 * took})
+			}
+		}
+	}
+	path, err := curves.save(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if picture, err := imagefile.ReadGray(path); err != nil || slices.Min(picture.Pix) > 50 {
+		t.Errorf("nothing was drawn: %v", err)
 	}
 }

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"snowface/model"
 )
 
 // peerFolderShare spares the peers most of the folder, which would take them minutes.
-const peerFolderShare = 12
+const peerFolderShare = 24
 
 // detectProgram prepares one run on the given images.
 type detectProgram struct {
@@ -66,7 +68,7 @@ func timeColdStart(w *workshop) error {
 		columns = append(columns, program.name)
 	}
 	printHeader("One ordinary colour JPEG, from starting the process to its exit: wall ms (CPU ms), with the files in the page cache. "+
-		"pigo is a small Go program around its library, and Haar a Python script.", columns...)
+		"pigo is a small Go program around its library, and Haar a Python script; both are timed at the default smallest face.", columns...)
 	for _, size := range sizes {
 		photo, err := w.mosaicJPEG(size, 0)
 		if err != nil {
@@ -75,6 +77,10 @@ func timeColdStart(w *workshop) error {
 		for _, minFace := range minFaces {
 			row := []string{dimensions(size), strconv.Itoa(minFace)}
 			for _, program := range programs {
+				if program.isPeer && minFace != model.DefaultMinFace {
+					row = append(row, "")
+					continue
+				}
 				wall, cpu, err := program.measure(minFace, photo)
 				if err != nil {
 					return err

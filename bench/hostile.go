@@ -12,12 +12,12 @@ import (
 
 func hostilePictures(w *workshop) error {
 	kinds := []pictureKind{
-		{"ordinary", ordinary},
-		{"pixel noise", pattern(math.MaxInt, randomShade)},
-		{"coarse noise", pattern(5, randomShade)},
-		{"checkers", pattern(4, checkers)},
-		{"dots", pattern(4, dots)},
-		{"tiled faces", faceGrid(1.15)},
+		{"ordinary", ordinary, false},
+		{"pixel noise", pattern(math.MaxInt, randomShade), true},
+		{"coarse noise", pattern(5, randomShade), true},
+		{"checkers", pattern(4, checkers), true},
+		{"dots", pattern(4, dots), true},
+		{"tiled faces", faceGrid(1.15), true},
 	}
 	columns := []string{"Size", "Smallest face", "Preset"}
 	for _, kind := range kinds {
@@ -33,7 +33,7 @@ func hostilePictures(w *workshop) error {
 			}
 			times := make([][]time.Duration, len(detectors))
 			for _, kind := range kinds {
-				pictures, err := w.paintSeveral(kind.paint, size, minFace)
+				pictures, err := w.paintSeveral(kind, size, minFace)
 				if err != nil {
 					return err
 				}

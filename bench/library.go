@@ -14,7 +14,7 @@ import (
 // python is Debian's own, the one that sees python3-opencv.
 const python = "/usr/bin/python3"
 
-var everydayPictures = []pictureKind{{"empty", emptyRoom}, {"ordinary", ordinary}, {"crowded", faceGrid(2.5)}}
+var everydayPictures = []pictureKind{{"empty", emptyRoom, false}, {"ordinary", ordinary, false}, {"crowded", faceGrid(2.5), true}}
 
 func libraryGrid(w *workshop) error {
 	printHeader("CPU ms for one call on one thread. Empty is a bare room with sensor noise, ordinary a mosaic of FDDB photos, and crowded a grid "+
@@ -24,7 +24,7 @@ func libraryGrid(w *workshop) error {
 	for _, kind := range everydayPictures {
 		for _, minFace := range minFaces {
 			for _, size := range sizes {
-				pictures, err := w.paintSeveral(kind.paint, size, minFace)
+				pictures, err := w.paintSeveral(kind, size, minFace)
 				if err != nil {
 					return err
 				}

@@ -26,20 +26,29 @@ var (
 type painter func(w *workshop, size image.Point, minFace, n int) (*image.Gray, error)
 
 type pictureKind struct {
-	name  string
-	paint painter
+	name        string
+	paint       painter
+	followsFace bool // it differs with the smallest face
 }
 
 // paintSeveral makes enough different pictures for two megapixels. One small
 // picture would be a poor sample, and the CPU would learn its branches.
-func (w *workshop) paintSeveral(paint painter, size image.Point, minFace int) ([]*image.Gray, error) {
+func (w *workshop) paintSeveral(kind pictureKind, size image.Point, minFace int) ([]*image.Gray, error) {
+	key := fmt.Sprint(kind.name, size)
+	if kind.followsFace {
+		key += fmt.Sprint(minFace)
+	}
+	if pictures := w.pictures[key]; pictures != nil {
+		return pictures, w.ctx.Err()
+	}
 	pictures := make([]*image.Gray, max(1, min(48, 2_000_000/(size.X*size.Y))))
 	for n := range pictures {
 		var err error
-		if pictures[n], err = paint(w, size, minFace, n); err != nil {
+		if pictures[n], err = kind.paint(w, size, minFace, n); err != nil {
 			return nil, err
 		}
 	}
+	w.pictures[key] = pictures
 	return pictures, w.ctx.Err()
 }
 

@@ -73,19 +73,21 @@ func (s scalingPlot) save(folder string) (string, error) {
 func (s scalingPlot) draw(which panel, withLegend bool) (*plot.Plot, error) {
 	p := plot.New()
 	p.Title.Text = fmt.Sprintf("%s, smallest face %d px", which.picture, which.minFace)
-	p.Y.Label.Text = "ms on one thread"
+	p.X.Label.Text, p.Y.Label.Text = "pixels", "ms on one thread"
 	p.X.Scale, p.Y.Scale = plot.LogScale{}, plot.LogScale{}
 	var across, up plot.ConstantTicks
 	for _, size := range sizes {
 		across = append(across, plot.Tick{Value: float64(size.X * size.Y), Label: fmt.Sprintf("%dp", size.Y)})
 	}
-	for _, ms := range []float64{0.001, 0.01, 0.1, 1, 10, 100, 1000, 10000} {
+	for _, ms := range []float64{0.01, 0.1, 1, 10, 100, 1000, 10000} {
 		up = append(up, plot.Tick{Value: ms, Label: fmt.Sprint(ms)})
 	}
+	p.Y.Min, p.Y.Max = up[0].Value, up[len(up)-1].Value
 	p.X.Tick.Marker, p.Y.Tick.Marker = across, up
 	p.Legend.Top, p.Legend.Left = true, true
 	p.Add(plotter.NewGrid())
-	for i, curve := range slices.Backward(new(s[which])[:]) {
+	curves := s[which]
+	for i, curve := range slices.Backward(curves[:]) {
 		line, points, err := plotter.NewLinePoints(curve)
 		if err != nil {
 			return nil, err
@@ -96,10 +98,23 @@ func (s scalingPlot) draw(which panel, withLegend bool) (*plot.Plot, error) {
 			p.Legend.Add(curveNames[i], line, points)
 		}
 	}
-	for _, curves := range s {
-		for _, point := range slices.Concat(curves[:]...) {
+	proportional := slices.Clone(curves[0])
+	for i, point := range proportional {
+		proportional[i].Y = curves[0][1].Y * point.X / curves[0][1].X
+	}
+	guide, err := plotter.NewLine(proportional)
+	if err != nil {
+		return nil, err
+	}
+	guide.Dashes = []vg.Length{2, 3}
+	if p.Add(guide); withLegend {
+		p.Legend.Add("in step with pixels", guide)
+	}
+	for _, others := range s {
+		for _, point := range slices.Concat(others[:]...) {
 			p.Y.Min, p.Y.Max = min(p.Y.Min, point.Y), max(p.Y.Max, point.Y)
 		}
 	}
+	p.Y.Min = max(p.Y.Min, 0.003) // not as low as the guide goes
 	return p, nil
 }

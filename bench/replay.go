@@ -124,7 +124,7 @@ func recorders() []recorder {
 	}
 	for _, kind := range everydayPictures {
 		all = append(all, recorder{kind.name + ", grey pipe", func(w *workshop, clip *footage, minFace, count int) (recording, error) {
-			pictures, err := w.paintSeveral(kind.paint, clip.size, minFace)
+			pictures, err := w.paintSeveral(kind, clip.size, minFace)
 			var frames [][]byte
 			for _, picture := range pictures {
 				frames = append(frames, picture.Pix)

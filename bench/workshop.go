@@ -30,12 +30,13 @@ type workshop struct {
 	fddb    *dataset.Set
 	cascade string // pigo's model file
 
+	pictures map[string][]*image.Gray
 	footages map[image.Point]*footage
 	cleanups []func()
 }
 
 func newWorkshop(ctx context.Context, args arguments) (*workshop, error) {
-	w := &workshop{arguments: args, ctx: ctx, footages: map[image.Point]*footage{}}
+	w := &workshop{arguments: args, ctx: ctx, pictures: map[string][]*image.Gray{}, footages: map[image.Point]*footage{}}
 	var err error
 	if w.network, err = model.Load(args.Model); err != nil {
 		return nil, err
