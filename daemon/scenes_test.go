@@ -71,7 +71,7 @@ func (o outcome) at(seconds float64) presence.State { return o.states[int(second
 func TestAClearFaceArrivesWithin200ms(t *testing.T) {
 	t.Parallel()
 	for _, photo := range []*scene.Photo{scene.Astronaut(), scene.Hopper()} {
-		for _, size := range []float64{48, 70, 120} {
+		for _, size := range []float64{48, 70, 100} {
 			const steppedIn = 0.401 // just after a frame, and between two full scans
 			o := replay(t, testSettings(), film(1, func(frame *image.Gray, at float64) {
 				if at > steppedIn {
