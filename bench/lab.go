@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 )
 
-// trainEffort is the smallest run; make model takes far too long for a benchmark.
-const trainEffort = "0.01"
+// trainEfforts are small shares of make model, which takes far too long for a benchmark.
+var trainEfforts = []string{"0.01", "0.03"}
 
 func timeLab(w *workshop) error {
 	lab, err := w.build(repository, "./cmd/snowface-lab")
@@ -30,6 +30,11 @@ func timeLab(w *workshop) error {
 		}
 	}
 	train := func(set string) string { return filepath.Join(w.Data, "train", set) }
-	return row("`train --effort "+trainEffort+"` on all the training data",
-		"train", "--effort", trainEffort, "--out", w.path("trained.snow"), train("faces"), train("scenes"), train("lookalikes"))
+	for _, effort := range trainEfforts {
+		if err := row("`train --effort "+effort+"` on all the training data",
+			"train", "--effort", effort, "--out", w.path("trained.snow"), train("faces"), train("scenes"), train("lookalikes")); err != nil {
+			return err
+		}
+	}
+	return nil
 }

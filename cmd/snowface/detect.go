@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
-	"golang.org/x/term"
 
 	"snowface/model"
 )
@@ -28,7 +27,7 @@ type detectCommand struct {
 
 func (c detectCommand) Run(ctx context.Context) error {
 	if len(c.Files) == 0 {
-		if term.IsTerminal(int(os.Stdin.Fd())) {
+		if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 { // a terminal, or /dev/null
 			return usageError{errors.New("name an image or a folder, or pipe an image in")}
 		}
 		c.Files = []string{standardInput}

@@ -19,6 +19,7 @@ import (
 	"testing"
 
 	"snowface/internal/scene"
+	"snowface/model"
 )
 
 // parseDetect takes the flags and their defaults from the real command line.
@@ -109,6 +110,9 @@ $`)
 }
 
 func TestDetectOptionsReachTheDetector(t *testing.T) {
+	if c := parseDetect(t); c.MinFace != model.DefaultMinFace || c.Threshold != model.DefaultThreshold || c.Preset != model.Fast {
+		t.Errorf("the defaults are not the library's: %+v", c)
+	}
 	small, _ := stillOfRoom(t, 320, 240, 28)
 	count := func(args ...string) int {
 		return len(runDetect(t, small, append(args, "--json", "-")...).reports(t)[0].Faces)
