@@ -30,6 +30,8 @@ type Options struct {
 	Interval       time.Duration
 	// Frame returns the nth picture, as an H.264 access unit with start codes.
 	Frame func(n int) []byte
+	// Stamp returns the nth picture's time on the camera's clock. Nil: when it is sent.
+	Stamp func(n int) time.Duration
 }
 
 // Camera is a running server.
@@ -79,9 +81,12 @@ func Start(o Options) (*Camera, error) {
 				panic(err) // the caller's mistake
 			}
 			packets, _ := encoder.Encode(units)
-			stamp := uint32(time.Since(began).Milliseconds() * clockRate)
+			stamp := time.Since(began)
+			if o.Stamp != nil {
+				stamp = o.Stamp(n)
+			}
 			for _, packet := range packets {
-				packet.Timestamp = stamp
+				packet.Timestamp = uint32(stamp.Milliseconds() * clockRate)
 				_ = h.stream.WritePacketRTP(media, packet) // a viewer has left
 			}
 			<-ticker.C
