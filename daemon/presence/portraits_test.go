@@ -67,7 +67,11 @@ func (s *studio) daylight(at float64) shot {
 }
 
 func forEachStudio(t *testing.T, test func(*testing.T, *studio)) {
-	for _, c := range []struct{ size, noise float64 }{{24, 2}, {44, 5}, {90, 8}} {
+	studios := []struct{ size, noise float64 }{{24, 2}, {44, 5}, {90, 8}}
+	if testing.Short() {
+		studios = studios[:1]
+	}
+	for _, c := range studios {
 		t.Run(fmt.Sprintf("%vpx", c.size), func(t *testing.T) { test(t, newStudio(c.size, c.noise, Memory{})) })
 	}
 }
