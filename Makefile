@@ -4,7 +4,7 @@
 DATA ?= ../shared/data
 # The packages that lint looks at, such as PKGS='./hw/... ./daemon'. Empty means all code.
 PKGS ?=
-# Extra arguments for demo, bench and soak.
+# Extra arguments for demo, bench, soak and test-board.
 ARGS ?=
 # The board that deploy installs on, such as pi@raspberrypi.local, and the command that reaches it.
 HOST :=
@@ -99,7 +99,7 @@ accept: data test-packages ## Run the acceptance tests on DATA
 
 test-board: test-packages ## Deploy to an emulated arm64 Debian, and test the service there
 	@scripts/install-packages.sh e2fsprogs fakeroot openssh-client
-	BOARD_IMAGE=$$(test/board/image.sh $(CACHE)) go test -count=1 -timeout 60m -v -tags board ./test/board
+	BOARD_IMAGE=$$(test/board/image.sh $(CACHE)) go test -count=1 -timeout 60m -v -tags board ./test/board $(ARGS)
 
 test-dist: test-packages ## Build the last commit's packages twice, and test them and go install
 	@scripts/install-packages.sh man-db

@@ -5,7 +5,7 @@ set -euo pipefail
 nfpm=$1 binary=$2
 export ARCH=$3 LC_ALL=C
 
-SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct)}
+SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || stat -c %Y go.mod)}
 STAGE=$(mktemp -d)
 export SOURCE_DATE_EPOCH STAGE
 trap 'rm -rf "$STAGE"' EXIT
@@ -23,8 +23,7 @@ put -t "$root/usr/lib/udev/rules.d" systemd/*.rules
 put systemd/snowface.sysusers "$root/usr/lib/sysusers.d/snowface.conf"
 put packaging/completion.bash "$root/usr/share/bash-completion/completions/snowface"
 put LICENSE "$doc/copyright"
-put -t "$doc" docs/*.md
-put -t "$doc/jobs" docs/jobs/*.md
+cp -r --no-preserve=mode docs/. "$doc"
 put -t "$doc/examples" configs/*.yaml
 
 go build -o "$STAGE/snowface" ./cmd/snowface

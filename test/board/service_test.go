@@ -40,15 +40,16 @@ func TestBoard(t *testing.T) {
 	b.step("the hardened unit reads a camera plugged in later", b.readsV4L2)
 	b.step("libcamera and a stand-in for rpicam-vid run in the sandbox", b.runsRpicam)
 	b.step("a face clip drives the pins and reaches Mosquitto", b.faceDrivesOutputs)
-	b.step("a second instance serves a second camera", b.secondInstance)
 	b.step("a jump of the clock disturbs nothing", b.clockJumps)
 	b.step("the watchdog restarts a frozen daemon", b.watchdogRestarts)
 	b.step("after a kill, only the clean-up step turns the pins off", b.killTurnsPinsOff)
+	b.step("a second instance serves a second camera", b.secondInstance)
 	b.step("broken upgrades roll back", b.brokenUpgrades)
 	b.step("an upgrade keeps configuration and state", b.upgrade)
 	b.step("a power cut during a write leaves a state that opens", b.powerCuts)
 	b.step("the armhf build runs in the sandbox on arm64", b.armhfBuild)
 	b.step("remove keeps the user's files and purge does not", b.removeAndPurge)
+	b.step("the install guide leads from a .deb to discovery", b.followsInstallGuide)
 }
 
 func (b *board) firstDeploy() {
@@ -151,11 +152,12 @@ func (b *board) secondInstance() {
 
 func (b *board) clockJumps() {
 	pid := b.run(mainPID)
-	b.run("journalctl --quiet --lines 1 --cursor-file /run/cursor")
+	const logged = "journalctl --unit snowface --output cat | sort"
+	before := b.run(logged)
 	// Each jump gets longer than the hold time and the camera's stall limit to do harm.
 	b.run("date -s '+400 days'; sleep 12; date -s '-400 days'; sleep 12")
 	b.expect(mainPID, pid)
-	if said := b.run("journalctl --quiet --cursor-file /run/cursor --unit snowface"); said != "" || !b.pinsAre(true) {
+	if said := b.run(logged); said != before || !b.pinsAre(true) {
 		b.Fatalf("the visit did not go on in silence:\n%s", said)
 	}
 }
@@ -193,7 +195,7 @@ func (b *board) killTurnsPinsOff() {
 func (b *board) sabotage(statement string) []string {
 	target, err := filepath.Abs("../../cmd/snowface/sabotage.go")
 	b.must(err)
-	source := `package main; import ("os"; "time"); var _ = time.Second; func init() { if os.Args[1] == "run" { ` + statement + ` } }`
+	source := `package main; import ("os"; "time"); var _ = time.Second; func init() { if os.Args[len(os.Args)-1] == "run" { ` + statement + ` } }`
 	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {target: b.path("sabotage.go")}})
 	b.must(err)
 	b.must(os.WriteFile(b.path("sabotage.go"), []byte(source), 0o600))
@@ -293,4 +295,21 @@ func (b *board) removeAndPurge() {
 	if left := b.run("find /etc /usr /var -xdev -name '*snowface*'"); left != "" {
 		b.Fatalf("purge left:\n%s", left)
 	}
+}
+
+func (b *board) followsInstallGuide() {
+	deb, err := os.ReadFile("../../dist/snowface_99.0.0_arm64.deb")
+	b.must(err)
+	b.write("/tmp/snowface.deb", deb)
+	b.run("apt-get install --yes /tmp/snowface.deb")
+	b.await(status, "Watching /dev/")
+
+	// Stop the service, camera, broker, user, password, name, pin, and the page's password twice.
+	said, err := b.try("snowface setup", []byte("y\n1\nlocalhost\nhall\npass word\nporch\nnone\nsecret\nsecret\n"))
+	b.must(err)
+	b.Logf("snowface setup:\n%s", said)
+	b.await("mosquitto_sub -u hall -P 'pass word' -C 1 -W 20 -t homeassistant/device/snowface_porch/config", "snowface/porch/presence")
+	b.await(strings.Replace(topic("presence"), "/hall/", "/porch/", 1), "OFF")
+	b.run("if sudo -u pi grep -rsq 'pass word' /etc/snowface; then exit 1; fi")
+	b.Logf("snowface doctor:\n%s", b.run("snowface doctor"))
 }
