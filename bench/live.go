@@ -29,7 +29,7 @@ const (
 
 func timeLive(w *workshop) error {
 	broker := mqtttest.Start(brokerHost{w})
-	printHeader(fmt.Sprintf("`snowface run` on signing-book.mkv at %d frames a second in real time, with a person in view, Mosquitto and a "+
+	printHeader(fmt.Sprintf("`snowface run` on signing-book.mkv at %d frames a second in real time, with a person in view, a broker and a "+
 		"simulated pin: CPU ms a frame for the whole process, the kernel's share included. Caches cool between frames, so this is more than "+
 		"in a replay.", footageRate),
 		"Source", "Size", "Full scans", "Default scans", "ffmpeg, besides", "Resident MB")

@@ -5,6 +5,7 @@ import (
 	"image"
 	"io"
 	"os"
+	"runtime"
 
 	"golang.org/x/sync/semaphore"
 
@@ -54,6 +55,7 @@ func (e *examiner) examine(ctx context.Context, s still) finding {
 	}
 	defer e.pixels.Release(share)
 	if pixels > keptPixels {
+		defer runtime.GC() // or the next image would come on top of this one's garbage
 		defer e.release()
 	}
 

@@ -83,7 +83,8 @@ func (d *Decoder) fillBatches(s *scan, blocks int) error {
 		if s.pos > d.bits.safe {
 			s.pos = d.bits.slide(s.pos)
 		}
-		pos, end, allEnds := s.pos, uint(0), uint(0)
+		pos := s.pos
+		var end, allEnds uint
 		for row := range d.header.sampling.Y {
 			b := &d.batches[uint(row)%maxSampling]
 			for x := left; x < left+d.header.sampling.X; x++ {

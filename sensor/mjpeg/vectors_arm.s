@@ -3,25 +3,9 @@
 #include "textflag.h"
 #include "go_asm.h"
 #include "vectors.h"
+#include "vectors_neon.h"
 
-// The assembler knows no NEON, so instructions are encoded here, and Q
-// registers go by number.
-#define X_0 0
-#define X_1 1
-#define X_2 2
-#define X_3 3
-#define X_4 4
-#define X_5 5
-#define X_6 6
-#define X_7 7
-#define T_0 8
-#define T_1 9
-#define T_2 10
-#define T_3 11
-#define T_4 12
-#define SQRT2 13
-#define COS 14
-#define SIN 15
+// The assembler knows no NEON, so instructions are encoded here.
 
 // The three register fields of an instruction, for D register n.
 #define FIELD_D(n) (((n)&15)<<12 | ((n)>>4)<<22)
@@ -87,25 +71,4 @@ TEXT ·transformVectors(SB), NOSPLIT, $0-16
 	MOVW stride+4(FP), R1
 	MOVW inputs+8(FP), R2
 	MOVW side+12(FP), R3
-	FACTOR(SQRT2, const_sqrt2Less1)
-	FACTOR(COS, const_twoCosLess1)
-	FACTOR(SIN, const_twoSinEighth)
-	CMP  $4, R3
-	BGT  side8
-	BEQ  side4
-	CMP  $2, R3
-	BEQ  side2
-	TRANSFORM1
-	RET
-
-side2:
-	TRANSFORM2
-	RET
-
-side4:
-	TRANSFORM4
-	RET
-
-side8:
-	TRANSFORM8
-	RET
+	TRANSFORM
