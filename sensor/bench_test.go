@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"snowface/internal/rtsptest"
 	"snowface/internal/scene"
 	"snowface/sensor"
 )
@@ -59,8 +60,8 @@ func BenchmarkRecovery(b *testing.B) {
 			return server.Listener.Addr().String(), func() { kill(server) }
 		},
 		"rtsp": func(address string) (string, func()) {
-			camera := serveRTSP(b, address, key)
-			return camera.address, camera.stop
+			camera := serveRTSP(b, rtsptest.Options{Address: address}, key)
+			return camera.Address, camera.Stop
 		},
 	} {
 		b.Run(scheme, func(b *testing.B) {
@@ -87,8 +88,8 @@ func BenchmarkRecovery(b *testing.B) {
 // which sends a frame every 40 ms, to the frame that shows it.
 func BenchmarkRTSPDelay(b *testing.B) {
 	dark, bright := flatVideo(b, 50, "640x480", 1), flatVideo(b, 200, "640x480", 1)
-	camera := serveRTSP(b, "127.0.0.1:0", dark)
-	r := start(b, logins(b, camera.url("/main"))["file"])
+	camera := serveRTSP(b, anyPort, dark)
+	r := start(b, logins(b, camera.URL("/main"))["file"])
 	r.frameOf(50)
 	for b.Loop() {
 		camera.picture.Store(bright)

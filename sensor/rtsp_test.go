@@ -4,131 +4,57 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	"net"
 	"os"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/bluenviron/gortsplib/v5"
-	"github.com/bluenviron/gortsplib/v5/pkg/base"
-	"github.com/bluenviron/gortsplib/v5/pkg/description"
-	"github.com/bluenviron/gortsplib/v5/pkg/format"
-	"github.com/bluenviron/gortsplib/v5/pkg/liberrors"
-	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
-
+	"snowface/internal/rtsptest"
 	"snowface/sensor"
 )
 
-// rtspCamera serves H.264 over TCP only, at /main, to admin.
-type rtspCamera struct {
-	address string
-	stream  *gortsplib.ServerStream
-	picture atomic.Pointer[video] // played in a loop, at 25 fps
-	slow    atomic.Bool           // time stamps stand nearly still
-	stop    func()
-}
-
 // video is H.264 frames, of which only the first is a key frame.
-type video []h264.AnnexB
+type video [][]byte
 
 func flatVideo(t testing.TB, level uint8, size string, frames int) *video {
+	const delimiter = "\x00\x00\x00\x01\x09"
 	data, err := os.ReadFile(ffmpeg(t, "flat.h264",
-		fmt.Sprintf("-f lavfi -i color=0x%x:s=%s -frames:v %d -profile:v baseline", bytes.Repeat([]byte{level}, 3), size, frames)))
+		fmt.Sprintf("-f lavfi -i color=0x%x:s=%s -frames:v %d -profile:v baseline -aud 1", bytes.Repeat([]byte{level}, 3), size, frames)))
 	check(t, err)
-	var units h264.AnnexB
-	check(t, units.Unmarshal(data))
-	headers := len(units) - frames
-	v := video{units[:headers+1]}
-	for _, unit := range units[headers+1:] {
-		v = append(v, h264.AnnexB{unit})
+	var v video
+	for _, frame := range bytes.Split(data, []byte(delimiter))[1:] {
+		v = append(v, frame[1:]) // past the delimiter's one byte of content
 	}
 	return &v
 }
 
-func serveRTSP(t testing.TB, address string, picture *video) *rtspCamera {
+type rtspCamera struct {
+	*rtsptest.Camera
+	picture atomic.Pointer[video] // played in a loop at 25 fps, from its second frame
+}
+
+func serveRTSP(t testing.TB, o rtsptest.Options, picture *video) *rtspCamera {
 	c := &rtspCamera{}
 	c.picture.Store(picture)
-	server := &gortsplib.Server{RTSPAddress: address}
-	server.Listen = func(network, address string) (net.Listener, error) {
-		listener, err := net.Listen(network, address)
-		if err == nil {
-			c.address = listener.Addr().String()
-		}
-		return listener, err
+	o.User, o.Password, o.Interval = "admin", password, 40*time.Millisecond
+	o.Frame = func(n int) []byte {
+		frames := *c.picture.Load()
+		return frames[(n+1)%len(frames)]
 	}
-	ready := make(chan struct{})
-	server.Handler = &rtspHandler{c, ready}
-	check(t, server.Start())
-	codec := &format.H264{PayloadTyp: 96, PacketizationMode: 1}
-	media := &description.Media{Type: description.MediaTypeVideo, Formats: []format.Format{codec}}
-	c.stream = &gortsplib.ServerStream{Server: server, Desc: &description.Session{Medias: []*description.Media{media}}}
-	check(t, c.stream.Initialize())
-	close(ready)
-	encoder, err := codec.CreateEncoder()
+	var err error
+	c.Camera, err = rtsptest.Start(o)
 	check(t, err)
-
-	var sending sync.WaitGroup
-	var stopped atomic.Bool
-	sending.Go(func() {
-		for n, began := 1, time.Now(); !stopped.Load(); n++ {
-			time.Sleep(40 * time.Millisecond)
-			frames := *c.picture.Load()
-			packets, _ := encoder.Encode(frames[n%len(frames)])
-			stamp := uint32(time.Since(began).Milliseconds() * 90)
-			if c.slow.Load() {
-				stamp = uint32(n * 90)
-			}
-			for _, packet := range packets {
-				packet.Timestamp = stamp
-				_ = c.stream.WritePacketRTP(media, packet)
-			}
-		}
-	})
-	c.stop = sync.OnceFunc(func() {
-		stopped.Store(true)
-		sending.Wait()
-		c.stream.Close()
-		server.Close()
-	})
-	t.Cleanup(c.stop)
+	t.Cleanup(c.Stop)
 	return c
 }
 
-type rtspHandler struct {
-	camera *rtspCamera
-	ready  chan struct{}
-}
-
-func (h *rtspHandler) OnDescribe(ctx *gortsplib.ServerHandlerOnDescribeCtx) (*base.Response, *gortsplib.ServerStream, error) {
-	switch {
-	case !ctx.Conn.VerifyCredentials(ctx.Request, "admin", password):
-		return &base.Response{StatusCode: base.StatusUnauthorized}, nil, liberrors.ErrServerAuth{}
-	case ctx.Path == "/odd":
-		return &base.Response{StatusCode: base.StatusBadRequest}, nil, nil
-	case ctx.Path != "/main":
-		return &base.Response{StatusCode: base.StatusNotFound}, nil, nil
-	}
-	return h.OnSetup(nil)
-}
-
-func (h *rtspHandler) OnSetup(*gortsplib.ServerHandlerOnSetupCtx) (*base.Response, *gortsplib.ServerStream, error) {
-	<-h.ready
-	return &base.Response{StatusCode: base.StatusOK}, h.camera.stream, nil
-}
-
-func (*rtspHandler) OnPlay(*gortsplib.ServerHandlerOnPlayCtx) (*base.Response, error) {
-	return &base.Response{StatusCode: base.StatusOK}, nil
-}
-
-func (c *rtspCamera) url(path string) string { return "rtsp://" + c.address + path }
+var anyPort = rtsptest.Options{Address: "127.0.0.1:0"}
 
 func TestRTSPLogins(t *testing.T) {
-	camera := serveRTSP(t, "127.0.0.1:0", flatVideo(t, 200, "64x48", 1))
-	for _, o := range logins(t, camera.url("/main")) {
+	camera := serveRTSP(t, anyPort, flatVideo(t, 200, "64x48", 1))
+	for _, o := range logins(t, camera.URL("/main")) {
 		r := start(t, o)
 		r.frameOf(200)
 		r.checkNoSecret()
@@ -139,9 +65,9 @@ func TestRTSPLogins(t *testing.T) {
 		cause   error
 		advice  string
 	}{
-		{options(strings.Replace(camera.url("/main"), "://", "://admin:Zq7wrong@", 1)), sensor.ErrForbidden, "check the user name"},
-		{logins(t, camera.url("/other"))["pasted"], sensor.ErrMissing, "check the path"},
-		{logins(t, camera.url("/odd?token=Zq7"))["file"], nil, "400 Bad Request"}, // ffmpeg quotes the URL
+		{options(strings.Replace(camera.URL("/main"), "://", "://admin:Zq7wrong@", 1)), sensor.ErrForbidden, "check the user name"},
+		{logins(t, camera.URL("/other"))["pasted"], sensor.ErrMissing, "check the path"},
+		{logins(t, camera.URL("/odd?token=Zq7"))["file"], nil, "400 Bad Request"}, // ffmpeg quotes the URL
 	} {
 		r := start(t, c.options)
 		r.failure(c.cause, c.advice)
@@ -151,15 +77,15 @@ func TestRTSPLogins(t *testing.T) {
 }
 
 func TestRTSPSurvivesTheServerFFmpegAndANewSize(t *testing.T) {
-	camera := serveRTSP(t, "127.0.0.1:0", flatVideo(t, 50, "64x48", 1))
-	o := logins(t, camera.url("/main"))["file"]
+	camera := serveRTSP(t, anyPort, flatVideo(t, 50, "64x48", 1))
+	o := logins(t, camera.URL("/main"))["file"]
 	o.FPS = 15
 	r := start(t, o)
 	r.frameOf(50)
 
-	camera.stop()
+	camera.Stop()
 	r.failure(sensor.ErrMissing, "cannot reach")
-	camera = serveRTSP(t, camera.address, flatVideo(t, 100, "64x48", 40)) // joined between key frames
+	camera = serveRTSP(t, rtsptest.Options{Address: camera.Address}, flatVideo(t, 100, "64x48", 40)) // joined between key frames
 	r.frameOf(100)
 
 	camera.picture.Store(flatVideo(t, 150, "96x64", 1))
@@ -179,8 +105,9 @@ func TestRTSPSurvivesTheServerFFmpegAndANewSize(t *testing.T) {
 }
 
 func TestRTSPThatFallsBehindAdvisesTheSubstream(t *testing.T) {
-	camera := serveRTSP(t, "127.0.0.1:0", flatVideo(t, 100, "64x48", 1))
-	camera.slow.Store(true)
-	r := start(t, logins(t, camera.url("/main"))["file"])
+	crawling := anyPort
+	crawling.Stamp = func(n int) time.Duration { return time.Duration(n) * time.Millisecond }
+	camera := serveRTSP(t, crawling, flatVideo(t, 100, "64x48", 1))
+	r := start(t, logins(t, camera.URL("/main"))["file"])
 	r.until("the advice", func(sensor.Status) bool { return strings.Contains(r.log.String(), "use the camera's substream") })
 }
