@@ -16,7 +16,7 @@ import (
 const decodedFrames = 6
 
 func compareDecoders(w *workshop) error {
-	printHeader("CPU ms for a 4:2:2 frame of quality 85. image/jpeg gives colour at full size. tjbench (libjpeg-turbo, wall time) gives "+
+	printHeader("CPU ms for a 4:2:2 frame of quality 85. image/jpeg gives colour at full size. tjbench (libjpeg-turbo) gives "+
 		"YUV planes at half size, the least that it offers. Snowface gives luma. Photos are FDDB mosaics; the clip is signing-book.mkv, scaled.",
 		"Frames", "kB", "image/jpeg", "tjbench ½", "Full size", "½", "¼", "⅛", "½ against image/jpeg", "½ against tjbench")
 	for _, size := range []image.Point{vga, fullHD} {
@@ -102,5 +102,7 @@ func tjbench(w *workshop, path string) (time.Duration, error) {
 		return 0, fmt.Errorf("no frame rate in tjbench's output:\n%s", run.output)
 	}
 	rate, err := strconv.ParseFloat(match[1], 64)
-	return time.Duration(float64(time.Second) / rate), err
+	// It reports wall time, which would charge it for every other program.
+	running := run.cpu.Seconds() / run.wall.Seconds()
+	return time.Duration(running * float64(time.Second) / rate), err
 }
