@@ -18,6 +18,7 @@ import (
 type commands struct {
 	Train trainCommand `cmd:"" help:"Train a model on labelled images."`
 	Eval  evalCommand  `cmd:"" help:"Score a model on labelled images, beside other detectors."`
+	Paper paperCommand `cmd:"" help:"Repeat the experiments of the two papers on SNoW."`
 }
 
 const exitUsage = 2
