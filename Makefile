@@ -30,7 +30,7 @@ env-armv6 := GOOS=linux GOARCH=arm GOARM=6
 
 TEST_PACKAGES := chromium cpio ffmpeg kmod libjpeg-turbo-progs liblinear-tools libsvm-tools \
 	mosquitto mosquitto-clients qemu-system-arm qemu-user-static systemd
-KERNEL_TESTS := -short ./model ./model/internal/... ./sensor/mjpeg ./sensor/internal/luma
+KERNEL_TESTS := -short ./model ./model/internal/... ./sensor/mjpeg ./sensor/internal/luma ./internal/orient
 
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
@@ -54,6 +54,7 @@ cross-%:
 	$(env-$*) go build -trimpath -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$*/ ./cmd/snowface
 
 dist: package-arm64 package-armhf package-amd64 ## Build static binaries, Debian packages and checksums into dist/
+	find dist -name 'snowface_*' ! -name 'snowface_$(VERSION)_*' -delete
 	cd dist && sha256sum snowface_$(VERSION)_* >SHA256SUMS
 
 # The one armhf package is ARMv6, which runs on a Pi Zero and finds NEON at run time on later boards.

@@ -184,11 +184,16 @@ func (b *board) line(number int) string {
 	return low
 }
 
-// deploy runs make deploy, with more variables if given.
-func (b *board) deploy(variables ...string) (string, error) {
+// deployCommand is make deploy, with more variables if given.
+func (b *board) deployCommand(variables ...string) *exec.Cmd {
 	command := exec.Command("make", "-s", "-C", "../..", "deploy", "HOST=pi@board", "SSH=ssh -F "+b.path("ssh_config"))
 	command.Args = append(command.Args, variables...)
-	output, err := command.CombinedOutput()
+	return command
+}
+
+func (b *board) deploy(variables ...string) (string, error) {
+	b.Helper()
+	output, err := b.deployCommand(variables...).CombinedOutput()
 	b.Logf("make deploy:\n%s", output)
 	return string(output), err
 }

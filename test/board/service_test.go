@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"snowface/internal/scene"
@@ -36,6 +37,12 @@ pins:
 
 func TestBoard(t *testing.T) {
 	b := newBoard(t)
+	t.Cleanup(func() { // of the made-up versions
+		made, _ := filepath.Glob("../../dist/snowface_99.*")
+		for _, file := range made {
+			os.Remove(file)
+		}
+	})
 	b.step("a first deploy comes up without a camera", b.firstDeploy)
 	b.step("the hardened unit reads a camera plugged in later", b.readsV4L2)
 	b.step("libcamera and a stand-in for rpicam-vid run in the sandbox", b.runsRpicam)
@@ -45,6 +52,7 @@ func TestBoard(t *testing.T) {
 	b.step("after a kill, only the clean-up step turns the pins off", b.killTurnsPinsOff)
 	b.step("a second instance serves a second camera", b.secondInstance)
 	b.step("broken upgrades roll back", b.brokenUpgrades)
+	b.step("a rollback outlives its connection", b.connectionLost)
 	b.step("an upgrade keeps configuration and state", b.upgrade)
 	b.step("a power cut during a write leaves a state that opens", b.powerCuts)
 	b.step("the armhf build runs in the sandbox on arm64", b.armhfBuild)
@@ -224,6 +232,21 @@ func (b *board) brokenUpgrades() {
 	}
 }
 
+func (b *board) connectionLost() {
+	before := b.run(fingerprint)
+	deploy := b.deployCommand(b.sabotage(`panic("broken at start")`)...)
+	deploy.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	b.must(deploy.Start())
+	b.await("dpkg-query -W snowface", "broken")
+	b.must(syscall.Kill(-deploy.Process.Pid, syscall.SIGHUP))
+	if deploy.Wait() == nil {
+		b.Fatal("deploy succeeded")
+	}
+	b.await("pgrep -cf 'deploy-on-boar[d]' || true", "0")
+	b.expect(fingerprint, before)
+	b.awaitPresence()
+}
+
 const setThreshold = "mosquitto_pub -u hall -P 'pass word' -t snowface/hall/threshold/set"
 
 func (b *board) upgrade() {
@@ -232,7 +255,7 @@ func (b *board) upgrade() {
 	_, err := b.deploy("VERSION=99.0.0")
 	b.must(err)
 	b.expect("cat "+configPath, strings.TrimSpace(string(faceConfig)))
-	b.expect("dpkg-query -W -f '${Conffiles}.' snowface | cut -d ' ' -f 2,4-", configPath) // still a conffile
+	b.run("dpkg-query -W -f '${Conffiles}' snowface | grep -Ex ' " + configPath + " [0-9a-f]+'") // not marked obsolete
 	for _, unit := range []string{"snowface", "snowface@garden"} {
 		b.expect("/proc/$(systemctl show --value --property MainPID "+unit+")/exe version", "99.0.0")
 	}

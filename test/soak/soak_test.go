@@ -153,7 +153,8 @@ func (s *soak) sourcesChange() {
 	}
 }
 
-type usage struct{ ResidentKB, HeapKB, Goroutines, Descriptors, Children int }
+// PrivateKB leaves out the pages of the program's file: the kernel may evict those, which would hide a leak.
+type usage struct{ PrivateKB, HeapKB, Goroutines, Descriptors, Children int }
 
 // usage takes the least of many readings, which leaves out what is only passing through.
 func (s *soak) usage() usage {
@@ -161,7 +162,7 @@ func (s *soak) usage() usage {
 	for range 20 {
 		s.awaitMore(frames, 1)
 		u = usage{
-			min(u.ResidentKB, s.kilobytes("VmRSS")), min(u.HeapKB, s.metric("go_memstats_heap_alloc_bytes")>>10),
+			min(u.PrivateKB, s.kilobytes("RssAnon")), min(u.HeapKB, s.metric("go_memstats_heap_alloc_bytes")>>10),
 			min(u.Goroutines, s.metric("go_goroutines")), min(u.Descriptors, s.descriptors()), min(u.Children, len(s.children())),
 		}
 	}
@@ -176,7 +177,7 @@ func checkFlat(t *testing.T, history []usage) {
 		of    func(usage) int
 		slack int
 	}{
-		{"resident kB", func(u usage) int { return u.ResidentKB }, 1024},
+		{"private resident kB", func(u usage) int { return u.PrivateKB }, 1024},
 		{"heap kB", func(u usage) int { return u.HeapKB }, 512},
 		{"goroutines", func(u usage) int { return u.Goroutines }, 0},
 		{"descriptors", func(u usage) int { return u.Descriptors }, 0},
