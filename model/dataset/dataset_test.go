@@ -31,6 +31,7 @@ func TestLabelsAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":           labels,
 		"CRLF":            strings.ReplaceAll(labels, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(labels, "\n", "\r"),
 		"byte-order mark": "\ufeff" + labels,
 		"UTF-16":          utf16,
 		"blank lines":     "\n" + strings.ReplaceAll(labels, "\n", "\n\t \t\n\n"),

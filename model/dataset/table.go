@@ -19,6 +19,8 @@ import (
 // farthest bounds coordinates, so that they convert safely to a 32-bit int.
 const farthest = 1e6
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // row is one line of a table. Its getters keep the first error in err.
 type row struct {
 	columns map[string]int
@@ -76,7 +78,11 @@ func (r *row) rect() Rect {
 
 // readTable calls visit on each row of tab-separated text that has a header.
 func readTable(text io.Reader, required []string, visit func(*row)) error {
-	reader := csv.NewReader(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
+	decoded, err := io.ReadAll(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return err
+	}
+	reader := csv.NewReader(strings.NewReader(lineEnds.Replace(string(decoded))))
 	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = '\t', -1, true
 	var current row
 	for {
