@@ -33,15 +33,13 @@ func Compile(l *network.Look) *Programs {
 // Step is one use of a look.
 type Step struct {
 	Programs *Programs
-	Views    int     // 1, or 2 to average with the mirror image
+	Views    int     // 1, 2, 4 or 8
 	Carry    float32 // how much of a box's earlier score is added to the new one
 	Floor    float32 // the lowest score that is kept
 }
 
 // Batch is the most boxes that [Examiner.Examine] takes for the step.
 func (s Step) Batch() int { return kernel.Lanes / s.Views }
-
-var Gap float32 = 400
 
 // Rejected is the score of a box that was judged not to be a face.
 const Rejected = -math.MaxFloat32
@@ -60,56 +58,37 @@ func New() Examiner { return Examiner{planes.NewStack(kernel.Lanes, planes.Used)
 // Examine scores and corrects up to step.Batch() boxes in place.
 func (e Examiner) Examine(p *pyramid.Pyramid, boxes []search.Box, step Step) {
 	var group [planes.Group]kernel.Patch
-	for first, count := 0, len(boxes)*step.Views; first < count; first += len(group) {
+	count := len(boxes) * step.Views
+	for first := 0; first < count; first += len(group) {
 		for lane := first; lane < min(first+len(group), count); lane++ {
-			Cut(&group[lane-first], p, boxes[lane/step.Views], step.Programs.face, lane%step.Views == 1)
+			view := lane % step.Views
+			Cut(&group[lane-first], p, viewed(boxes[lane/step.Views], view, step.Views), step.Programs.face, mirrored(view))
 		}
 		e.stack.Put(first, &group)
 	}
 	e.stack.Derive()
 
-	var verdicts, blank kernel.Scores
-	verdicts.Start(len(boxes) * step.Views)
+	var verdicts, survivors kernel.Scores
+	verdicts.Start(count)
 	kernel.Scan(step.Programs.judge, e.stack.Bytes(), &verdicts)
-	blank.Start(0)
+	survivors.Start(0)
 	for i := range boxes {
-		lanes := verdicts[i*step.Views:][:step.Views]
-		plain, mirrored := lanes[0], lanes[len(lanes)-1]
-		hi := float32(max(plain, mirrored))
-		lo := max(float32(min(plain, mirrored)), hi-Gap)
-		score := (hi+lo)/2 + float32(step.Carry*boxes[i].Score)
-		if max(plain, mirrored) == kernel.Rejected || score < step.Floor {
+		boxes[i].Score = verdict(verdicts[i*step.Views:][:step.Views]) + float32(step.Carry*boxes[i].Score)
+		if boxes[i].Score < step.Floor {
 			boxes[i].Score = Rejected
-			continue
+		} else {
+			clear(survivors[i*step.Views:][:step.Views])
 		}
-		boxes[i].Score = score
-		clear(blank[i*step.Views:][:step.Views])
 	}
-	e.correct(boxes, step, &blank)
-}
 
-// mirrorSigns undoes the mirror in a mirrored view's corrections.
-var mirrorSigns = [network.Corrections]float64{network.Across: -1, network.Down: 1, network.Grow: 1, network.Roll: -1}
-
-func (e Examiner) correct(boxes []search.Box, step Step, blank *kernel.Scores) {
 	var votes [network.Corrections]kernel.Scores
 	for c, program := range step.Programs.correctors {
-		votes[c] = *blank
-		if !kernel.Scan(program, e.stack.Bytes(), &votes[c]) {
-			return
-		}
+		votes[c] = survivors
+		kernel.Scan(program, e.stack.Bytes(), &votes[c])
 	}
 	for i, box := range boxes {
-		if box.Score == Rejected {
-			continue
+		if box.Score != Rejected {
+			boxes[i] = Corrected(box, meanVote(&votes, i*step.Views, step.Views))
 		}
-		var by [network.Corrections]float64
-		for c := range by {
-			by[c] = float64(votes[c][i*step.Views])
-			if step.Views == 2 {
-				by[c] = (by[c] + mirrorSigns[c]*float64(votes[c][2*i+1])) / 2
-			}
-		}
-		boxes[i] = Corrected(box, by)
 	}
 }
