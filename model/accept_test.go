@@ -146,5 +146,5 @@ func compressed(p *image.Gray) (*image.Gray, error) {
 	if err := jpeg.Encode(&file, p, &jpeg.Options{Quality: 20}); err != nil {
 		return nil, err
 	}
-	return imagefile.DecodeGray(file.Bytes())
+	return new(imagefile.Reader).Read(&file)
 }

@@ -2,9 +2,9 @@ package train
 
 import (
 	"context"
-	"errors"
 	"image"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"snowface/model"
@@ -45,9 +45,7 @@ func calibrate(ctx context.Context, n *network.Network, set *dataset.Set, progre
 		for _, alarm := range eval.Score(set, dataset.Run{Detections: found}, model.DefaultMinFace).Alarms {
 			raw = append(raw, provisional.Raw(alarm.Score))
 		}
-		if *calibration, err = fit(raw, float64(pixels.Load())/pixelsPerAlarm); err != nil {
-			return err
-		}
+		*calibration = fit(raw, float64(pixels.Load())/pixelsPerAlarm)
 	}
 	return nil
 }
@@ -55,13 +53,15 @@ func calibrate(ctx context.Context, n *network.Network, set *dataset.Set, progre
 // fit takes the raw scores of false alarms, highest first. Their count grows
 // about tenfold with each equal fall in score, which lets a set that is too
 // small to show the allowed count stand in for a larger one.
-func fit(alarms []float64, allowed float64) (network.Calibration, error) {
+func fit(alarms []float64, allowed float64) network.Calibration {
 	few := max(int(math.Round(allowed)), 3)
 	many := min(10*few, len(alarms)-1)
 	if many <= few {
-		return network.Calibration{}, errors.New("too few false alarms to calibrate on: use more pictures for it")
+		// There is no slope to measure, so go on from the highest with a usual one.
+		const usual = 250
+		return network.Calibration{Middle: float32(slices.Max(append(alarms, 0)) - usual*math.Log10(min(allowed, 1))), Spread: usual}
 	}
 	decade := max((alarms[few]-alarms[many])/math.Log10(float64(many)/float64(few)), 1)
 	middle := (alarms[few-1]+alarms[few])/2 + decade*math.Log10(float64(few)/allowed)
-	return network.Calibration{Middle: float32(middle), Spread: float32(decade)}, nil
+	return network.Calibration{Middle: float32(middle), Spread: float32(decade)}
 }

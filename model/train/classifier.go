@@ -22,20 +22,20 @@ type Classifier struct {
 // kernel.MaxLevel. Its tests lie within radius of their centre.
 func NewClassifier(ctx context.Context, faces, nonFaces []kernel.Patch, stages int, radius float64, seed uint64) (Classifier, error) {
 	t := &trainer{ctx: ctx, recipe: DefaultRecipe(), random: rand.New(rand.NewPCG(seed, 0))}
-	t.recipe.Draw, t.recipe.Lessons = 8192, 100_000
+	t.recipe.Draw, t.recipe.Lessons, t.recipe.Candidates = 8192, 100_000, 2048
 	for class, patches := range [][]kernel.Patch{faces, nonFaces} {
 		for i := range patches {
 			t.pools[class].members = append(t.pools[class].members, member{example: &example{patch: patches[i]}})
 		}
 		t.pools[class].stack()
 	}
-	chooser := conjunction.NewChooser(conjunction.Space{Planes: planes.Used, Radius: radius}, t.recipe.Candidates, t.random)
+	chooser := conjunction.NewChooser(conjunction.Space{Radius: radius}, t.recipe.Candidates, t.random)
 	cascade := make(network.Cascade, stages)
 	for i := range cascade {
 		if err := ctx.Err(); err != nil {
 			return Classifier{}, err
 		}
-		cascade[i] = t.judgeStage(chooser, t.recipe.Looks[1].Judge, i)
+		cascade[i] = t.judgeStage(chooser, JudgeRecipe{Unit: 64, Caution: 0.5, Hopeless: 4}, i)
 		cascade[i].Threshold = kernel.NoThreshold
 	}
 	return Classifier{cascade.Compile(planes.StackLayout(lanes), 0)}, nil
@@ -43,7 +43,7 @@ func NewClassifier(ctx context.Context, faces, nonFaces []kernel.Patch, stages i
 
 // Scores returns a score for each patch, higher for a face.
 func (c Classifier) Scores(patches []kernel.Patch) []float64 {
-	stack, all := planes.NewStack(lanes, planes.Used), make([]float64, 0, len(patches))
+	stack, all := planes.NewStack(lanes), make([]float64, 0, len(patches))
 	for batch := range slices.Chunk(patches, lanes) {
 		stack.Fill(len(batch), func(lane int) *kernel.Patch { return &batch[lane] })
 		scores := scanStack(c.program, stack)

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"fmt"
 	"math"
 
 	"snowface/model/internal/kernel"
@@ -30,9 +29,6 @@ func (t *trainer) correctors(stages int, space conjunction.Space, from source, s
 			if !ok {
 				break
 			}
-			if Debug && (len(all[c]) == 0 || len(all[c]) == stages/2 || len(all[c]) == stages-1) {
-				fmt.Printf("  corrector %d stage %d: mean error %.4f\n", c, len(all[c]), lastLoss*network.CorrectionUnits[c])
-			}
 			all[c] = append(all[c], stage)
 			step()
 		}
@@ -45,7 +41,6 @@ func (t *trainer) correctorStage(chooser *conjunction.Chooser, shortfall func(*m
 	for i := range faces.members {
 		typical += math.Abs(shortfall(&faces.members[i])) / float64(len(faces.members))
 	}
-	lastLoss = typical
 	var classes [2][]*member
 	for class, sign := range []float64{1, -1} {
 		classes[class] = faces.draw(t.random, t.recipe.Draw, func(m *member) float64 { return min(max(sign*shortfall(m), 0), 3*typical) })

@@ -21,20 +21,19 @@ const (
 	tileFace = 32
 )
 
-// HeldOut is how many faces there are for each that training leaves alone.
-const HeldOut = 32
+// heldOut is how many faces there are for each that training leaves alone.
+const heldOut = 32
 
-var MinConf = 0.85
-var Clean = 0.35
+// leastConfidence leaves out the faces that their labeller doubted.
+const leastConfidence = 0.85
 
 type face struct {
-	tile kernel.Image
-	roll float32
-	yaw  float64
+	tile  kernel.Image
+	label dataset.Box
 }
 
-// scene is a picture that has no faces outside its ignored boxes.
-type scene struct {
+// backdrop is a picture that has no faces outside its ignored boxes.
+type backdrop struct {
 	picture    kernel.Image
 	ignored    []search.Box
 	lookalikes bool
@@ -44,7 +43,7 @@ type scene struct {
 type Data struct {
 	faces      []face
 	validation []face
-	scenes     []scene
+	scenes     []backdrop
 	checksum   uint32
 
 	calibration *dataset.Set
@@ -86,7 +85,7 @@ func Load(folders []string, calibrationFolder string, progress Progress) (*Data,
 			return nil, failures[i]
 		}
 		for _, f := range part.faces {
-			if (len(data.faces)+len(data.validation))%HeldOut == HeldOut-1 {
+			if (len(data.faces)+len(data.validation))%heldOut == heldOut-1 {
 				data.validation = append(data.validation, f)
 			} else {
 				data.faces = append(data.faces, f)
@@ -96,7 +95,7 @@ func Load(folders []string, calibrationFolder string, progress Progress) (*Data,
 		data.checksum = crc32.Update(data.checksum, crc32.IEEETable, fmt.Append(nil, part.checksum, images[i].Boxes))
 	}
 	if len(data.faces) == 0 {
-		return nil, errors.New("no faces to train on: no row of labels.tsv has the kind face")
+		return nil, errors.New("no faces to train on: no row of labels.tsv has the kind face, with a confidence of 0.85 or more")
 	}
 	if len(data.scenes) == 0 {
 		return nil, errors.New("no non-faces to train on: add pictures of the kind empty, ignore or lookalike, at least 32 pixels a side")
@@ -130,7 +129,7 @@ func loadImage(labelled dataset.Image) (Data, error) {
 	if min(picture.Width, picture.Height) < pyramid.SmallestSide {
 		return Data{}, fmt.Errorf("%s: under %d pixels a side", labelled.Path, pyramid.SmallestSide)
 	}
-	data, background := Data{checksum: crc32.ChecksumIEEE(gray.Pix)}, scene{picture: picture}
+	data, background := Data{checksum: crc32.ChecksumIEEE(gray.Pix)}, backdrop{picture: picture}
 	octaves := pyramid.New(picture.Width, picture.Height)
 	octaves.Build(picture)
 	hasFaces := false
@@ -140,12 +139,12 @@ func loadImage(labelled dataset.Image) (Data, error) {
 		switch label.Kind {
 		case dataset.Face:
 			hasFaces = true
-			if label.Confidence < MinConf {
+			if label.Confidence < leastConfidence {
 				continue
 			}
 			tile := newPicture(image.Pt(tileSide, tileSide))
 			render(tile, octaves, view{box, tileFace, false})
-			data.faces = append(data.faces, face{tile, radians(label.Roll), label.Yaw})
+			data.faces = append(data.faces, face{tile, label})
 		case dataset.Ignore:
 			background.ignored = append(background.ignored, box)
 		case dataset.Lookalike:
@@ -153,7 +152,7 @@ func loadImage(labelled dataset.Image) (Data, error) {
 		}
 	}
 	if !hasFaces && min(picture.Width, picture.Height) >= kernel.PatchSide {
-		data.scenes = []scene{background}
+		data.scenes = []backdrop{background}
 	}
 	return data, nil
 }

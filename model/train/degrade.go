@@ -27,11 +27,15 @@ var grain = func() (table [1 << 14]int16) {
 // degrade shows a picture as another light and camera would. Faces and
 // non-faces get the same treatment, or the network would learn the treatment.
 func degrade(r *rand.Rand, m kernel.Image) {
-	if chance(r, Clean) {
+	if chance(r, 0.35) {
 		return
 	}
 	if chance(r, 0.15) {
 		soften(m)
+		for chance(r, 0.4) { // out of focus
+			soften(m)
+			soften(m)
+		}
 	}
 	curve := exposure(r)
 	var noise int32
@@ -107,5 +111,28 @@ func occlude(r *rand.Rand, tile kernel.Image, faceSide float64, from kernel.Imag
 	x, y := r.IntN(from.Width-width+1), r.IntN(from.Height-height+1)
 	for row := range height {
 		copy(tile.Row(top + row)[left:], from.Row(y + row)[x:][:width])
+	}
+}
+
+// crop ends the picture at the rim of the face in a tile, on one side, and
+// repeats the last pixels as the detector does at the edge of a frame.
+func crop(r *rand.Rand, tile kernel.Image, faceSide float64) {
+	reach := int(faceSide * between(r, 0.2, 0.6))
+	left, right, top, bottom := 0, tile.Width-1, 0, tile.Height-1
+	switch r.IntN(6) {
+	case 0, 1:
+		left = tile.Width/2 - reach
+	case 2, 3:
+		right = tile.Width/2 + reach
+	case 4:
+		top = tile.Height/2 - reach
+	default:
+		bottom = tile.Height/2 + reach
+	}
+	for y := range tile.Height {
+		row, from := tile.Row(y), tile.Row(min(max(y, top), bottom))
+		for x := range row {
+			row[x] = from[min(max(x, left), right)]
+		}
 	}
 }

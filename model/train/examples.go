@@ -29,13 +29,11 @@ const takes = 2
 // tilt is the roll of a face against an upright window: mostly slight, but up
 // to where a quarter-turned window takes over.
 func tilt(r *rand.Rand) float32 {
-	if chance(r, TiltShare) {
+	if chance(r, 0.3) {
 		return radians(between(r, -48, 48))
 	}
 	return radians(10 * r.NormFloat64())
 }
-
-var TiltShare = 0.3
 
 func shaken(r *rand.Rand, box search.Box, shift, grow, roll float64) search.Box {
 	box.X += box.Size * float32(shift*r.NormFloat64())

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"fmt"
 	"math"
 
 	"snowface/model/internal/kernel"
@@ -32,9 +31,6 @@ func (t *trainer) judge(recipe JudgeRecipe, space conjunction.Space, from judgeS
 			if len(nonFaces.members) < fewestExamples || len(faces.members) < fewestExamples {
 				break
 			}
-			if Debug {
-				fmt.Printf("  stage %d: alive %d -> %d, loss %.4f\n", len(cascade), alive, len(nonFaces.members), lastLoss)
-			}
 		}
 		stage := t.judgeStage(chooser, recipe, len(cascade))
 		stage.Threshold = faces.threshold(recipe.Loss * lossShare(len(cascade)))
@@ -45,9 +41,6 @@ func (t *trainer) judge(recipe JudgeRecipe, space conjunction.Space, from judgeS
 	}
 	return cascade
 }
-
-var Debug bool
-var lastLoss float64
 
 // fewestExamples is the least that a stage can be learnt from.
 const fewestExamples = 100
@@ -63,6 +56,10 @@ func (t *trainer) judgeStage(chooser *conjunction.Chooser, recipe JudgeRecipe, i
 		classes[class] = t.pools[class].draw(t.random, t.recipe.Lessons/2, func(m *member) float64 { return odds[class][uint16(m.score)] })
 	}
 	stage := chooseTests(chooser, classes, t.recipe.Draw)
+	// Early stages run most often, so their candidates get more rounds of nudging.
+	for range int(float64(recipe.Retries) * lossShare(index)) {
+		stage = chooseTests(chooser, classes, t.recipe.Draw)
+	}
 	t.pools[0].activate(stage)
 	t.pools[1].activate(stage)
 	lessons := make([]lesson, 2*len(classes[0]))
@@ -123,13 +120,13 @@ func mistakeOdds(faces, nonFaces []bin, recipe JudgeRecipe) *[2][1 << 16]float64
 				sums[class] += odds[class][uint16(b.score)] * float64(b.count)
 			}
 		}
-		if sums[0] > recipe.Strictness*sums[1] {
+		if sums[0] > sums[1] {
 			high = boundary
 		} else {
 			low = boundary
 		}
-		lastLoss = sums[0]
 	}
+	// Some faces are mislabelled or spoilt by the augmentation.
 	for _, b := range faces {
 		odds[0][uint16(b.score)] /= 1 + math.Exp(min((low-float64(b.score))/recipe.Unit-recipe.Hopeless, 50))
 	}

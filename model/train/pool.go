@@ -101,7 +101,7 @@ func (t *trainer) gather(p *pool, from source, cascade network.Cascade, q quota,
 func (p *pool) stack() {
 	count := (len(p.members) + lanes - 1) / lanes
 	for len(p.stacks) < count {
-		p.stacks = append(p.stacks, planes.NewStack(lanes, planes.Used))
+		p.stacks = append(p.stacks, planes.NewStack(lanes))
 	}
 	p.eachStack(func(stack planes.Stack, members []member) {
 		stack.Fill(len(members), func(lane int) *kernel.Patch { return &members[lane].patch })

@@ -17,35 +17,48 @@ type Recipe struct {
 
 // JudgeRecipe describes a cascade that tells faces from non-faces.
 type JudgeRecipe struct {
-	Stages               int
-	Radius               float64
-	Strictness, Hopeless float64
-	Unit                 float64 // score for one unit of log odds
-	Caution              float64 // the share of its learnt weights that a late stage keeps
-	Loss                 float64 // the share of faces that each early stage gives up
-	RefillEvery          int     // most stages between refills of the pools
-	Mined                int     // least non-faces considered in a refill
-	Shots                int     // most pictures searched in a refill
+	Stages      int
+	Radius      float64 // of the disc in the patch that tests may use
+	Retries     int     // further rounds of choosing for each early stage
+	Unit        float64 // score for one unit of log odds
+	Caution     float64 // the share of its learnt weights that a late stage keeps
+	Hopeless    float64 // log odds against it at which a face starts to count less
+	Loss        float64 // the share of faces that each early stage gives up
+	RefillEvery int     // most stages between refills of the pools
+	Mined       int     // least non-faces considered in a refill
+	Shots       int     // most pictures searched in a refill
 }
 
 // LookRecipe describes one look.
 type LookRecipe struct {
-	Judge           JudgeRecipe
+	Face            uint8 // side of the box in the patch
+	OneWay          bool  // the judge learns faces turned one way, and meets the others in the mirror
 	CorrectorStages int
-	Face            uint8
-	OneWay          bool
+	Judge           JudgeRecipe
 }
 
-// DefaultRecipe makes the shipped model.
+// DefaultRecipe makes the shipped model. Its stages fill 256 kB.
 func DefaultRecipe() Recipe {
 	return Recipe{
-		Seed: 1, Pool: 100_000, Draw: 16384, Candidates: 2048, Lessons: 200_000,
-		Sweep:     JudgeRecipe{Stages: 192, Radius: 12.5, Strictness: 1, Hopeless: 3, Unit: 24, Caution: 0.5, Loss: 0.007, RefillEvery: 32, Shots: 3000},
+		Seed: 1, Pool: 250_000, Draw: 32768, Candidates: 3072, Lessons: 400_000,
+		Sweep: JudgeRecipe{
+			Stages: 192, Radius: 14, Retries: 5, Unit: 24, Caution: 0.5, Hopeless: 3,
+			Loss: 0.006, RefillEvery: 32, Shots: 6000,
+		},
 		HastyLoss: 0.015,
-		Looks: [3]LookRecipe{
-			{JudgeRecipe{Stages: 96, Radius: 17, Strictness: 1, Hopeless: 4, Unit: 64, Caution: 0.5, Loss: 0.002, RefillEvery: 64, Mined: 100_000, Shots: 3000}, 48, 18, false},
-			{JudgeRecipe{Stages: 96, Radius: 17, Strictness: 1, Hopeless: 4, Unit: 64, Caution: 0.5, Loss: 0.001, RefillEvery: 64, Mined: 100_000, Shots: 3000}, 48, 20, false},
-			{JudgeRecipe{Stages: 250, Radius: 17, Strictness: 1, Hopeless: 4, Unit: 96, Caution: 0.35, Loss: 0.0005, RefillEvery: 100, Mined: 100_000, Shots: 3000}, 12, 20, true},
+		Looks: [...]LookRecipe{
+			{Face: 20, CorrectorStages: 56, Judge: JudgeRecipe{
+				Stages: 144, Radius: 17, Unit: 64, Caution: 0.5, Hopeless: 4,
+				Loss: 0.001, RefillEvery: 64, Mined: 250_000, Shots: 6000,
+			}},
+			{Face: 23, CorrectorStages: 56, Judge: JudgeRecipe{
+				Stages: 192, Radius: 18, Unit: 64, Caution: 0.45, Hopeless: 4,
+				Loss: 0.0006, RefillEvery: 64, Mined: 300_000, Shots: 8000,
+			}},
+			{Face: 22, OneWay: true, CorrectorStages: 28, Judge: JudgeRecipe{
+				Stages: 1140, Radius: 18, Unit: 96, Caution: 0.3, Hopeless: 4,
+				Loss: 0.0003, RefillEvery: 96, Mined: 500_000, Shots: 12_000,
+			}},
 		},
 	}
 }
@@ -60,6 +73,7 @@ func (r Recipe) Scaled(share float64) Recipe {
 	r.Draw -= r.Draw % conjunction.DrawMultiple
 	for _, judge := range []*JudgeRecipe{&r.Sweep, &r.Looks[0].Judge, &r.Looks[1].Judge, &r.Looks[2].Judge} {
 		scale(&judge.Stages, 12)
+		scale(&judge.Retries, 0)
 		scale(&judge.Mined, 0)
 		scale(&judge.Shots, 32)
 	}

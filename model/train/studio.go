@@ -35,7 +35,7 @@ func newStudio(data *Data) *studio {
 	return &studio{
 		data: data, canvas: make([]byte, shotSide*shotSide),
 		source: pyramid.New(widest, widest), staged: pyramid.New(shotSide, shotSide),
-		sweeper: sweep.New(), examiner: look.New(), stack: planes.NewStack(conjunction.Lanes, planes.Used),
+		sweeper: sweep.New(), examiner: look.New(), stack: planes.NewStack(conjunction.Lanes),
 	}
 }
 
@@ -54,6 +54,7 @@ func (s *studio) blank(width, height int) kernel.Image {
 }
 
 // crowd stages random faces side by side in s.staged, and returns their boxes.
+// With oneWay, all that are turned aside look to the right.
 func (s *studio) crowd(r *rand.Rand, oneWay bool) []search.Box {
 	const columns, rows = 8, 4
 	sheet := s.blank(columns*tileSide, rows*tileSide)
@@ -72,8 +73,8 @@ func (s *studio) face(r *rand.Rand, oneWay bool, tile kernel.Image) search.Box {
 	f := s.data.faces[r.IntN(len(s.data.faces))]
 	upright := search.Box{X: tileSide / 2, Y: tileSide / 2, Size: tileFace}
 	v := view{upright, tileFace, chance(r, 0.5)}
-	if oneWay && math.Abs(f.yaw) > 0.03 {
-		v.mirrored = f.yaw < 0
+	if oneWay && math.Abs(f.label.Yaw) > 0.03 {
+		v.mirrored = f.label.Yaw < 0
 	}
 	if chance(r, 0.6) {
 		// Look-alikes are small, so sharp faces alone would teach sharpness.
@@ -81,11 +82,14 @@ func (s *studio) face(r *rand.Rand, oneWay bool, tile kernel.Image) search.Box {
 	}
 	s.source.Build(f.tile)
 	render(tile, s.source, v)
-	if chance(r, 0.1) {
+	if chance(r, 0.15) {
 		occlude(r, tile, v.side, s.data.scenes[r.IntN(len(s.data.scenes))].picture)
 	}
 	degrade(r, tile)
-	upright.Roll = f.roll
+	if chance(r, 0.1) {
+		crop(r, tile, v.side)
+	}
+	upright.Roll = radians(f.label.Roll)
 	return v.locate(upright, tile)
 }
 
@@ -146,7 +150,7 @@ func (s *studio) scene(r *rand.Rand) shot {
 }
 
 // randomScene picks sheets of look-alikes as often as all other scenes together.
-func (d *Data) randomScene(r *rand.Rand) *scene {
+func (d *Data) randomScene(r *rand.Rand) *backdrop {
 	wanted := chance(r, 0.5)
 	for try := 0; ; try++ {
 		if s := &d.scenes[r.IntN(len(d.scenes))]; s.lookalikes == wanted || try == 100 {

@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"snowface/model/dataset"
 	"snowface/model/internal/finder"
 	"snowface/model/internal/network"
 	"snowface/model/internal/parallel"
-	"snowface/model/internal/planes"
 	"snowface/model/train/conjunction"
 )
 
@@ -35,14 +33,15 @@ type part struct {
 func (t *trainer) parts() []part {
 	r := t.recipe
 	parts := []part{{"sweep", r.Sweep.Stages, func(n *network.Network, step func()) {
-		space := conjunction.Space{Planes: planes.Swept, Radius: r.Sweep.Radius}
+		space := conjunction.Space{Radius: r.Sweep.Radius}
 		n.Sweep = t.judge(r.Sweep, space, judgeSources{sweepFaces, sweepNonFaces}, step)
-	}}, {"hasty", 0, func(n *network.Network, _ func()) {
+	}}, {"fast thresholds", 1, func(n *network.Network, step func()) {
 		n.Hasty = t.hasty(n.Sweep, sweepFaces, r.HastyLoss)
+		step()
 	}}}
 	for i, name := range []string{"first look", "second look", "third look"} {
 		recipe := r.Looks[i]
-		space := conjunction.Space{Planes: planes.Used, Radius: recipe.Judge.Radius}
+		space := conjunction.Space{Radius: recipe.Judge.Radius}
 		parts = append(parts, part{name + ", correcting", network.Corrections * recipe.CorrectorStages, func(n *network.Network, step func()) {
 			n.Looks[i].Face = recipe.Face
 			n.Looks[i].Correctors = t.correctors(recipe.CorrectorStages, space, lookFaces(finder.Before(n, i).Steps, recipe.Face, 1.2, false), step)
@@ -50,6 +49,7 @@ func (t *trainer) parts() []part {
 			earlier := finder.Before(n, i)
 			nonFaces := func(network.Cascade) source { return lookNonFaces(earlier, recipe.Face) }
 			n.Looks[i].Judge = t.judge(recipe.Judge, space, judgeSources{lookFaces(earlier.Steps, recipe.Face, 1, recipe.OneWay), nonFaces}, step)
+			n.Looks[i].Pivot = t.pools[0].threshold(0.1)
 		}})
 	}
 	return parts
@@ -91,18 +91,4 @@ func Train(ctx context.Context, data *Data, recipe Recipe, checkpointPath string
 		return nil, err
 	}
 	return state.Network.Encode(), nil
-}
-
-func CalibrateX(n *network.Network, set *dataset.Set) error {
-	return calibrate(context.Background(), n, set, nil)
-}
-
-func Experiment(data *Data, recipe Recipe, n *network.Network, which []int, done func(string)) {
-	t := newTrainer(context.Background(), data, recipe)
-	for _, i := range which {
-		p := t.parts()[i]
-		t.random = rand.New(rand.NewPCG(recipe.Seed, uint64(i)))
-		p.train(n, func() {})
-		done(p.name)
-	}
 }

@@ -15,6 +15,7 @@ type Effort struct {
 	Base            float32 // the sweep score at which a window weighs nothing
 	Support         float32 // the weight that a candidate needs
 	Steps           []look.Step
+	TurnedDoubt     float32 // taken off the score of a face that leans by over 60°
 	Calibration     network.Calibration
 }
 

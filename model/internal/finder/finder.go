@@ -3,7 +3,9 @@
 package finder
 
 import (
+	"cmp"
 	"image"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -14,10 +16,10 @@ import (
 	"snowface/model/internal/sweep"
 )
 
-var (
-	SameFace      float32 = 0.6  // overlap at which corrected boxes are duplicates
-	Cover         float32 = 0.45 // share of a result that a better one may cover
-	SizeTolerance float32 = 1.2  // by which a result may miss the wanted sizes
+const (
+	sameFace      = 0.6  // overlap at which corrected boxes are duplicates
+	cover         = 0.55 // share of a result that a better one may cover
+	sizeTolerance = 1.2  // by which a result may miss the wanted sizes
 )
 
 // member is the memory of one thread.
@@ -108,10 +110,10 @@ func (f *Finder) Find(frame *image.Gray, region search.Region) []search.Box {
 	f.pyramid.Release()
 
 	boxes = slices.DeleteFunc(boxes, func(b search.Box) bool {
-		return b.Size*SizeTolerance < float32(region.MinFace) || b.Size > float32(region.MaxFace)*SizeTolerance ||
+		return b.Size*sizeTolerance < float32(region.MinFace) || b.Size > float32(region.MaxFace)*sizeTolerance ||
 			!image.Pt(int(b.X), int(b.Y)).In(region.Rect)
 	})
-	boxes = merge.Distinct(boxes, Cover, search.MaxBoxes)
+	boxes = merge.Distinct(boxes, cover, search.MaxBoxes)
 	for i := range boxes {
 		boxes[i].X += float32(crop.Min.X)
 		boxes[i].Y += float32(crop.Min.Y)
@@ -144,15 +146,39 @@ func (f *Finder) Candidates(region search.Region) []search.Box {
 	}
 	f.boxes = f.merger.Average(f.members[0].windows.Take(), f.effort.Overlap, f.effort.Base)
 	f.dropUnder(f.effort.Support)
-	for _, f.step = range f.effort.Steps {
+	for i, step := range f.effort.Steps {
+		f.step = step
+		if len(f.boxes) > 4*f.step.Batch() {
+			slices.SortFunc(f.boxes, byPlace)
+		}
 		f.crew.run((len(f.boxes)+f.step.Batch()-1)/f.step.Batch(), f.examineBatch)
 		f.dropUnder(f.step.Floor)
+		if i == len(f.effort.Steps)-1 {
+			f.doubtTurned()
+		}
 		merge.Sort(f.boxes)
-		f.boxes = f.merger.Suppress(f.boxes, SameFace)
+		f.boxes = f.merger.Suppress(f.boxes, sameFace)
 	}
 	return f.boxes
 }
 
+// byPlace puts boxes that read the same rows of the frame together, which keeps
+// a large frame's patches in the cache.
+func byPlace(a, b search.Box) int {
+	const band = 64
+	return cmp.Or(cmp.Compare(int(a.Y)/band, int(b.Y)/band), cmp.Compare(a.X, b.X))
+}
+
 func (f *Finder) dropUnder(floor float32) {
 	f.boxes = slices.DeleteFunc(f.boxes, func(b search.Box) bool { return b.Score < floor })
+}
+
+// doubtTurned lowers the scores of faces that lie on their side or upside
+// down, which are rare where false alarms are not.
+func (f *Finder) doubtTurned() {
+	for i, box := range f.boxes {
+		if f.effort.TurnedDoubt > 0 && math.Cos(float64(box.Roll)) < 0.5 {
+			f.boxes[i].Score -= f.effort.TurnedDoubt
+		}
+	}
 }

@@ -16,6 +16,7 @@ import (
 // Programs is a compiled [network.Look].
 type Programs struct {
 	face       uint8
+	pivot      float32
 	judge      kernel.Program
 	correctors [network.Corrections]kernel.Program
 }
@@ -23,7 +24,7 @@ type Programs struct {
 // Compile lays a look out for an [Examiner].
 func Compile(l *network.Look) *Programs {
 	layout := planes.StackLayout(kernel.Lanes)
-	compiled := &Programs{face: l.Face, judge: l.Judge.Compile(layout, 0)}
+	compiled := &Programs{face: l.Face, pivot: float32(l.Pivot), judge: l.Judge.Compile(layout, 0)}
 	for i, corrector := range l.Correctors {
 		compiled.correctors[i] = corrector.Compile(layout, 0)
 	}
@@ -50,10 +51,10 @@ type Examiner struct {
 }
 
 // Size is the number of bytes that [New] takes.
-func Size() int { return planes.Size(planes.StackLayout(kernel.Lanes), planes.Used) }
+func Size() int { return planes.Size(planes.StackLayout(kernel.Lanes)) }
 
 // New makes an Examiner.
-func New() Examiner { return Examiner{planes.NewStack(kernel.Lanes, planes.Used)} }
+func New() Examiner { return Examiner{planes.NewStack(kernel.Lanes)} }
 
 // Examine scores and corrects up to step.Batch() boxes in place.
 func (e Examiner) Examine(p *pyramid.Pyramid, boxes []search.Box, step Step) {
@@ -73,7 +74,7 @@ func (e Examiner) Examine(p *pyramid.Pyramid, boxes []search.Box, step Step) {
 	kernel.Scan(step.Programs.judge, e.stack.Bytes(), &verdicts)
 	survivors.Start(0)
 	for i := range boxes {
-		boxes[i].Score = verdict(verdicts[i*step.Views:][:step.Views]) + float32(step.Carry*boxes[i].Score)
+		boxes[i].Score = verdict(verdicts[i*step.Views:][:step.Views], step.Programs.pivot) + float32(step.Carry*boxes[i].Score)
 		if boxes[i].Score < step.Floor {
 			boxes[i].Score = Rejected
 		} else {

@@ -25,28 +25,33 @@ func viewed(box search.Box, view, views int) search.Box {
 	return box
 }
 
-// Gap is the most by which the worse view of a pair counts as worse. A judge
-// may know faces that are turned one way only.
-var Gap float32 = 200
+const (
+	// widestGap is the most by which the worse view of a pair counts as worse,
+	// since a judge may know only faces that are turned one way.
+	widestGap = 200
+	// rejectedPair is what a pair counts for when the judge rejected both views.
+	rejectedPair = -500
+)
 
-var Gain = 1.0
-
-// verdict is the mean over pairs of views. A pair that the judge rejected
-// counts as zero, unless it rejected them all.
-func verdict(scores []int16) float32 {
+// verdict is the mean score above the pivot over pairs of views, or Rejected
+// if the judge rejected them all.
+func verdict(scores []int16, pivot float32) float32 {
 	var sum float32
 	pairs, alive := (len(scores)+1)/2, false
 	for pair := range pairs {
 		plain, mirrored := scores[2*pair], scores[min(2*pair+1, len(scores)-1)]
-		if better := float32(max(plain, mirrored)); better != kernel.Rejected {
-			sum += better + max(float32(min(plain, mirrored)), better-Gap)
-			alive = true
+		better := float32(max(plain, mirrored))
+		if better == kernel.Rejected {
+			sum += rejectedPair
+			continue
 		}
+		sum += (better+max(float32(min(plain, mirrored)), better-widestGap))/2 - pivot
+		alive = true
 	}
 	if !alive {
 		return Rejected
 	}
-	return sum / float32(2*pairs)
+	return sum / float32(pairs)
 }
 
 // meanVote averages the corrections of a box's views, undoing their mirrors.
@@ -62,9 +67,6 @@ func meanVote(votes *[network.Corrections]kernel.Scores, first, views int) (by [
 			}
 		}
 		by[c] = float64(sum) / float64(views)
-		if views > 2 {
-			by[c] *= Gain
-		}
 	}
 	return by
 }

@@ -8,7 +8,6 @@ import (
 
 	"snowface/model/internal/kernel"
 	"snowface/model/internal/modelfile"
-	"snowface/model/internal/planes"
 )
 
 // MaxStages is the most stages in one cascade.
@@ -46,7 +45,7 @@ func (n *Network) Encode() []byte {
 		out = order.AppendUint32(out, math.Float32bits(*value))
 	}
 	for i := range n.Looks {
-		out = append(out, n.Looks[i].Face)
+		out = order.AppendUint16(append(out, n.Looks[i].Face), uint16(n.Looks[i].Pivot))
 	}
 	for _, cascade := range n.cascades() {
 		out = order.AppendUint16(out, uint16(len(*cascade)))
@@ -83,11 +82,11 @@ func (t *Table) appendTo(out []byte) []byte {
 	return out
 }
 
-func (t *Table) decode(data []byte, planeCount int) error {
+func (t *Table) decode(data []byte) error {
 	for i := range t.Tests {
 		bits := order.Uint32(data[4*i:])
 		t.Tests[i] = Test{pointFrom(bits), pointFrom(bits >> 13), uint8(bits >> 26)}
-		if !t.Tests[i].A.Valid(planeCount) || !t.Tests[i].B.Valid(planeCount) {
+		if !t.Tests[i].A.Valid() || !t.Tests[i].B.Valid() {
 			return errors.New("a test lies outside the planes")
 		}
 	}
@@ -104,7 +103,7 @@ func (t *Table) decode(data []byte, planeCount int) error {
 
 var errShort = errors.New("it ends early")
 
-func (c *Cascade) decode(data []byte, planeCount int) (rest []byte, err error) {
+func (c *Cascade) decode(data []byte) (rest []byte, err error) {
 	if len(data) < 2 {
 		return nil, errShort
 	}
@@ -119,7 +118,7 @@ func (c *Cascade) decode(data []byte, planeCount int) (rest []byte, err error) {
 	for s := range *c {
 		stage := &(*c)[s]
 		for t := range stage.Tables {
-			if err := stage.Tables[t].decode(data[t*tableSize:], planeCount); err != nil {
+			if err := stage.Tables[t].decode(data[t*tableSize:]); err != nil {
 				return nil, err
 			}
 		}
@@ -144,18 +143,16 @@ func Decode(file modelfile.File) (*Network, error) {
 		return nil, errors.New("its calibration is out of range")
 	}
 	for i := range n.Looks {
-		if len(data) == 0 || data[0] < kernel.PatchSide/4 || data[0] > kernel.PatchSide {
+		if len(data) < 3 || data[0] < kernel.PatchSide/4 || data[0] > kernel.PatchSide {
 			return nil, errors.New("the size of a look is out of range")
 		}
-		n.Looks[i].Face, data = data[0], data[1:]
+		n.Looks[i].Face, n.Looks[i].Pivot, data = data[0], int16(order.Uint16(data[1:])), data[3:]
 	}
-	planeCount := planes.Swept
 	for _, cascade := range n.cascades() {
 		var err error
-		if data, err = cascade.decode(data, planeCount); err != nil {
+		if data, err = cascade.decode(data); err != nil {
 			return nil, err
 		}
-		planeCount = planes.Used
 	}
 	if len(n.Sweep) == 0 {
 		return nil, errors.New("its sweep has no stages")

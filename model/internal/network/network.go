@@ -8,17 +8,17 @@ import (
 )
 
 // SweepFace is the side in pixels of a face in the sweep's window.
-var SweepFace = 14.0
+const SweepFace = 16.0
 
 // Point is a place in a plane of a patch.
 type Point struct {
 	Plane, X, Y uint8
 }
 
-// Valid reports whether one of the first planeCount planes has a value here.
-func (p Point) Valid(planeCount int) bool {
+// Valid reports whether the plane has a value here.
+func (p Point) Valid() bool {
 	margin := uint8(planes.Margin(int(p.Plane)))
-	return int(p.Plane) < planeCount && min(p.X, p.Y) >= margin && max(p.X, p.Y) < kernel.PatchSide-margin
+	return p.Plane < planes.Count && min(p.X, p.Y) >= margin && max(p.X, p.Y) < kernel.PatchSide-margin
 }
 
 // MaxMargin is the highest margin of a test.
@@ -63,6 +63,7 @@ var CorrectionUnits = [Corrections]float64{1.0 / 1024, 1.0 / 1024, 1.0 / 512, 1.
 type Look struct {
 	Face       uint8 // side of the box in the patch, in pixels
 	Judge      Cascade
+	Pivot      int16 // the score that nine in ten training faces reach, from which verdicts count
 	Correctors [Corrections]Cascade
 }
 

@@ -1,10 +1,10 @@
 // Package planes derives, from a grey picture, the byte planes that tests
-// compare: the picture, blurred copies, and edge strength in four directions.
+// compare: the picture, a blurred copy, and edge strength in four directions.
 package planes
 
 import "snowface/model/internal/kernel"
 
-// The planes. A sweep makes the first Swept of them, and a look makes all.
+// The planes. Their numbers are stored in model files.
 const (
 	Grey = iota
 	Smooth
@@ -12,39 +12,18 @@ const (
 	EdgeDown
 	EdgeFalling
 	EdgeRising
-	Wide
-	WideAcross
-	WideDown
-	WideFalling
-	WideRising
 	Count
-
-	Swept = Wide
 )
 
-var Used = Swept
-
 // Margin is how far from a picture's border a plane starts to hold values.
-func Margin(plane int) int {
-	switch plane {
-	case Grey:
-		return 0
-	case Smooth:
-		return 1
-	case Wide:
-		return 3
-	case WideAcross, WideDown, WideFalling, WideRising:
-		return 4
-	}
-	return 2
-}
+func Margin(plane int) int { return min(plane, EdgeAcross) }
 
 // IsEdge reports whether a plane holds edge strength and not brightness.
-func IsEdge(plane int) bool { return plane >= EdgeAcross && plane != Wide }
+func IsEdge(plane int) bool { return plane >= EdgeAcross }
 
 // Turned is the plane that holds the same values after a quarter turn.
 func Turned(plane int) int {
-	if plane >= EdgeAcross && plane <= EdgeRising {
+	if IsEdge(plane) {
 		return plane ^ 1
 	}
 	return plane
@@ -59,20 +38,19 @@ type Layout struct {
 func (l Layout) Offset(plane, x, y int) int { return plane*l.Plane + y*l.Down + x*l.Right }
 
 // guard is the room that filters read on either side of a plane.
-func (l Layout) guard() int { return 2*l.Down + 2*kernel.MaxLanes }
+func (l Layout) guard() int { return l.Down + 2*kernel.MaxLanes }
 
-// Set is the memory of some planes.
+// Set is the memory of the planes.
 type Set struct {
 	layout Layout
-	count  int
 	memory []byte // a guard, the planes, a scratch plane, a guard
 }
 
 // Size is the number of bytes that [New] takes.
-func Size(l Layout, count int) int { return (count+1)*l.Plane + 2*l.guard() }
+func Size(l Layout) int { return (Count+1)*l.Plane + 2*l.guard() }
 
-// New makes room for the first count planes.
-func New(l Layout, count int) Set { return Set{l, count, make([]byte, Size(l, count))} }
+// New makes room for the planes.
+func New(l Layout) Set { return Set{l, make([]byte, Size(l))} }
 
 // Bytes returns the planes, starting with Grey.
 func (s Set) Bytes() []byte { return s.memory[s.layout.guard():] }
@@ -85,18 +63,15 @@ func (s Set) from(plane, early int) []byte {
 // Derive computes a block of the other planes from Grey.
 func (s Set) Derive(b kernel.Block) {
 	right, down := s.layout.Right, s.layout.Down
-	s.blur(Smooth, Grey, 1, b)
+	s.blur(Smooth, Grey, b)
 	for i, step := range [...]int{right, down, down + right, down - right} {
 		kernel.Edge(s.from(EdgeAcross+i, 0), s.from(Grey, step), step, b)
-		s.blur(EdgeAcross+i, EdgeAcross+i, 1, b)
-	}
-	for plane := Wide; plane < s.count; plane++ {
-		s.blur(plane, plane-Wide+Smooth, 2, b)
+		s.blur(EdgeAcross+i, EdgeAcross+i, b)
 	}
 }
 
-func (s Set) blur(to, from, reach int, b kernel.Block) {
-	scratch, right, down := s.count, reach*s.layout.Right, reach*s.layout.Down
-	kernel.Blur(s.from(scratch, 0), s.from(from, right), right, b)
-	kernel.Blur(s.from(to, 0), s.from(scratch, down), down, b)
+func (s Set) blur(to, from int, b kernel.Block) {
+	const scratch = Count
+	kernel.Blur(s.from(scratch, 0), s.from(from, s.layout.Right), s.layout.Right, b)
+	kernel.Blur(s.from(to, 0), s.from(scratch, s.layout.Down), s.layout.Down, b)
 }

@@ -17,8 +17,8 @@ func StackLayout(lanes int) Layout {
 	return Layout{Right: lanes, Down: lanes * kernel.PatchSide, Plane: lanes * len(kernel.Patch{})}
 }
 
-// NewStack makes room for the first count planes of several patches.
-func NewStack(lanes, count int) Stack { return Stack{New(StackLayout(lanes), count)} }
+// NewStack makes room for the planes of several patches: a multiple of Group.
+func NewStack(lanes int) Stack { return Stack{New(StackLayout(lanes))} }
 
 // Group is the number of patches that [Stack.Put] takes at once.
 const Group = 8

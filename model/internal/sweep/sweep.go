@@ -25,8 +25,8 @@ const stride = tileColumns + kernel.PatchSide
 // Layout is what a [Pass]'s program is compiled for.
 var Layout = planes.Layout{Right: 1, Down: stride, Plane: stride * (tileRows + kernel.PatchSide)}
 
-// Overhang is the share of a face that may lie outside the region.
-const Overhang = 0.25
+// overhang is the share of a face that may lie outside the region.
+const overhang = 0.3
 
 // Pass is one run of a cascade over a tile.
 type Pass struct {
@@ -57,7 +57,7 @@ func (p Plan) Tiles(tiles []Tile, region search.Region) []Tile {
 		if size*reach <= float64(region.MinFace) {
 			continue
 		}
-		scale, inset := size/network.SweepFace, size*(0.5-Overhang)
+		scale, inset := size/network.SweepFace, size*(0.5-overhang)
 		first := func(edge int) int { return int(math.Ceil((float64(edge) + inset) / scale)) }
 		end := func(edge int) int { return int((float64(edge)-inset)/scale) + 1 }
 		all := image.Rect(first(r.Min.X), first(r.Min.Y)&^1, end(r.Max.X), end(r.Max.Y))
@@ -86,10 +86,10 @@ type Sweeper struct {
 }
 
 // Size is the number of bytes that [New] takes.
-func Size() int { return planes.Size(Layout, planes.Swept) }
+func Size() int { return planes.Size(Layout) }
 
 // New makes a Sweeper.
-func New() Sweeper { return Sweeper{planes.New(Layout, planes.Swept)} }
+func New() Sweeper { return Sweeper{planes.New(Layout)} }
 
 // Sweep calls found for each window of the tile that a pass accepts.
 func (s Sweeper) Sweep(p *pyramid.Pyramid, tile Tile, passes []Pass, found func(search.Box)) {

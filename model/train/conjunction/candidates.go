@@ -10,14 +10,13 @@ import (
 
 // Space is where the points of a test may lie.
 type Space struct {
-	Planes int     // the first so many
 	Radius float64 // a disc around the patch's centre
 }
 
 func (s Space) holds(p network.Point) bool {
 	const centre = (kernel.PatchSide - 1) / 2.0
 	x, y := float64(p.X)-centre, float64(p.Y)-centre
-	return p.Valid(s.Planes) && x*x+y*y <= s.Radius*s.Radius
+	return p.Valid() && x*x+y*y <= s.Radius*s.Radius
 }
 
 // near returns a random point within reach of another, in a comparable plane.
@@ -25,7 +24,7 @@ func (s Space) near(r *rand.Rand, p network.Point, reach int, samePlane bool) ne
 	for {
 		plane, x, y := int(p.Plane), int(p.X)+r.IntN(2*reach+1)-reach, int(p.Y)+r.IntN(2*reach+1)-reach
 		if !samePlane {
-			plane = r.IntN(s.Planes)
+			plane = r.IntN(planes.Count)
 		}
 		point := network.Point{Plane: uint8(plane), X: uint8(x), Y: uint8(y)}
 		if planes.IsEdge(plane) == planes.IsEdge(int(p.Plane)) && s.holds(point) {

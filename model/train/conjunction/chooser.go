@@ -42,7 +42,7 @@ type worker struct {
 func NewChooser(space Space, candidates int, random *rand.Rand) *Chooser {
 	c := &Chooser{space: space, random: random, candidates: make([]network.Test, candidates), workers: make([]worker, parallel.Workers())}
 	for i := range c.workers {
-		c.workers[i].stack = planes.NewStack(Lanes, space.Planes)
+		c.workers[i].stack = planes.NewStack(Lanes)
 		for j := range c.workers[i].passed {
 			c.workers[i].passed[j] = make([]uint32, candidates)
 		}
