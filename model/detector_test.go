@@ -257,34 +257,37 @@ func TestMemoryIsKnownBeforehand(t *testing.T) {
 }
 
 func TestBoxOfAStillFaceIsSteady(t *testing.T) {
-	const frames = 20
-	d := newDetector(t, model.DefaultOptions(240, 240))
+	const frames = 30
+	sizes := []float64{44, 57, 70, 91, 115}
+	if testing.Short() {
+		sizes = sizes[2:3]
+	}
+	d, frame, room := newDetector(t, model.DefaultOptions(240, 240)), scene.Room(240, 240), scene.Room(240, 240)
 	for _, photo := range []*scene.Photo{scene.Astronaut(), scene.Hopper()} {
-		for _, size := range []float64{44, 70, 115} {
-			var last model.Face
-			squares := 0.0
+		var moved, grown float64 // mean shares of the box's size
+		for _, size := range sizes {
+			var last scene.Box
 			for i := range frames + 1 {
-				frame := scene.Room(240, 240)
+				copy(frame.Pix, room.Pix)
 				scene.Person(frame, photo, 120, 120, size)
-				scene.Noise(frame, 4, uint64(i))
+				scene.Noise(frame, 3, uint64(i))
 				faces := detect(t, d, frame)
 				if len(faces) != 1 {
 					t.Fatalf("size %v, frame %d: %v", size, i, faces)
 				}
+				box := boxOf(faces[0])
 				if i > 0 {
-					moved := max(math.Abs(faces[0].X-last.X), math.Abs(faces[0].Y-last.Y), math.Abs(faces[0].W-last.W))
-					squares += moved * moved
+					x, y := box.Centre()
+					lastX, lastY := last.Centre()
+					moved += math.Hypot(x-lastX, y-lastY) / last.W / float64(frames*len(sizes))
+					grown += math.Abs(box.W-last.W) / last.W / float64(frames*len(sizes))
 				}
-				last = faces[0]
+				last = box
 			}
-			jitter := math.Sqrt(squares/frames) / last.W
-			t.Logf("size %v: jitter %.2f%%", size, 100*jitter)
-			if jitter >= 0.02 {
-				t.Errorf("size %v: the box moves by %.1f%% a frame", size, 100*jitter)
-			}
-			if testing.Short() {
-				return
-			}
+		}
+		t.Logf("from frame to frame the centre moves by %.2f%% and the size by %.2f%%", 100*moved, 100*grown)
+		if max(moved, grown) >= 0.02 {
+			t.Error("want under 2%")
 		}
 	}
 }

@@ -29,6 +29,7 @@ func Decode(file modelfile.File) (search.Network, error) {
 	for i := range looks {
 		looks[i] = look.Compile(&n.Looks[i])
 	}
+	n.Looks = [len(looks)]network.Look{} // the compiled form is all that is needed now
 	return presets{
 		fast:     sync.OnceValue(func() *Effort { return fast(n, looks) }),
 		thorough: sync.OnceValue(func() *Effort { return thorough(n, looks) }),

@@ -1,0 +1,93 @@
+//go:build accept
+
+package train
+
+import (
+	"cmp"
+	"image"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"snowface/model"
+	"snowface/model/internal/pyramid"
+	"snowface/model/internal/search"
+)
+
+type portrait struct {
+	brightness, contrast float64
+	found                bool
+}
+
+// The data has no labels for skin tone, so the darkest and the flattest of the
+// held-out portraits stand in for the faces that are most at risk.
+func TestAcceptDarkAndFlatPortraitsAreFound(t *testing.T) {
+	if os.Getenv("DATA") == "" {
+		t.Fatal("set DATA to the data folder")
+	}
+	folder := filepath.Join(os.Getenv("DATA"), "train")
+	data, err := Load([]string{filepath.Join(folder, "faces"), filepath.Join(folder, "scenes")}, "", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := model.Default()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const side = 2 * tileSide
+	d, err := model.NewDetector(m, model.DefaultOptions(side, side))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var portraits []portrait
+	octaves, enlarged := pyramid.New(tileSide, tileSide), newPicture(image.Pt(side, side))
+	for _, f := range data.validation {
+		if math.Abs(f.label.Yaw) > 0.08 || f.label.Pixels < 64 || f.label.Source == "masks" {
+			continue
+		}
+		octaves.Build(f.tile)
+		render(enlarged, octaves, view{box: search.Box{X: tileSide / 2, Y: tileSide / 2, Size: tileFace}, side: 2 * tileFace})
+		faces, err := d.Detect(&image.Gray{Pix: enlarged.Pix, Stride: side, Rect: image.Rect(0, 0, side, side)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := measure(f)
+		p.found = slices.ContainsFunc(faces, func(f model.Face) bool {
+			box := search.Box{X: float32(f.X + f.W/2), Y: float32(f.Y + f.H/2), Size: float32(f.W)}
+			return search.Overlap(box, search.Box{X: side / 2, Y: side / 2, Size: 2 * tileFace}) >= 0.35
+		})
+		portraits = append(portraits, p)
+	}
+
+	var recalls []float64
+	for name, key := range map[string]func(portrait) float64{
+		"brightness": func(p portrait) float64 { return p.brightness },
+		"contrast":   func(p portrait) float64 { return p.contrast },
+	} {
+		slices.SortFunc(portraits, func(a, b portrait) int { return cmp.Compare(key(a), key(b)) })
+		for quarter := range 4 {
+			group := portraits[quarter*len(portraits)/4 : (quarter+1)*len(portraits)/4]
+			missed := slices.DeleteFunc(slices.Clone(group), func(p portrait) bool { return p.found })
+			recalls = append(recalls, 1-float64(len(missed))/float64(len(group)))
+			t.Logf("%s, quarter %d of 4, up to %.0f: %.3f of %d", name, quarter+1, key(group[len(group)-1]), recalls[len(recalls)-1], len(group))
+		}
+	}
+	if low, high := slices.Min(recalls), slices.Max(recalls); low < 0.96 || high-low > 0.03 {
+		t.Errorf("recall runs from %.3f to %.3f: want 0.96 or more, within 0.03", low, high)
+	}
+}
+
+// measure takes the mean and the standard deviation of the middle of a face.
+func measure(f face) portrait {
+	const from, to = 22, tileSide - 22
+	var sum, squares float64
+	for y := from; y < to; y++ {
+		for _, v := range f.tile.Row(y)[from:to] {
+			sum, squares = sum+float64(v), squares+float64(v)*float64(v)
+		}
+	}
+	const count = (to - from) * (to - from)
+	return portrait{brightness: sum / count, contrast: math.Sqrt(squares/count - sum*sum/count/count)}
+}
