@@ -53,7 +53,8 @@ func TestAcceptDarkAndFlatPortraitsAreFound(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p := measure(f)
+		var p portrait
+		p.brightness, p.contrast = tone(f.tile)
 		p.found = slices.ContainsFunc(faces, func(f model.Face) bool {
 			box := search.Box{X: float32(f.X + f.W/2), Y: float32(f.Y + f.H/2), Size: float32(f.W)}
 			return search.Overlap(box, search.Box{X: side / 2, Y: side / 2, Size: 2 * tileFace}) >= 0.35
@@ -77,17 +78,4 @@ func TestAcceptDarkAndFlatPortraitsAreFound(t *testing.T) {
 	if low, high := slices.Min(recalls), slices.Max(recalls); low < 0.96 || high-low > 0.03 {
 		t.Errorf("recall runs from %.3f to %.3f: want 0.96 or more, within 0.03", low, high)
 	}
-}
-
-// measure takes the mean and the standard deviation of the middle of a face.
-func measure(f face) portrait {
-	const from, to = 22, tileSide - 22
-	var sum, squares float64
-	for y := from; y < to; y++ {
-		for _, v := range f.tile.Row(y)[from:to] {
-			sum, squares = sum+float64(v), squares+float64(v)*float64(v)
-		}
-	}
-	const count = (to - from) * (to - from)
-	return portrait{brightness: sum / count, contrast: math.Sqrt(squares/count - sum*sum/count/count)}
 }

@@ -19,8 +19,24 @@ const pixelsPerAlarm = 10_700_000
 
 // calibrate sets each preset's scores so that 0.5 gives the rate of false
 // alarms above, and 0.25 ten times as many.
-func calibrate(ctx context.Context, n *network.Network, set *dataset.Set, progress Progress) error {
-	step := progress.start("calibrating", 3*len(set.Images))
+func calibrate(ctx context.Context, n *network.Network, set *dataset.Set, progress Progress) (err error) {
+	for preset, calibration := range []*network.Calibration{model.Fast: &n.Fast, model.Thorough: &n.Thorough} {
+		*calibration, err = CalibratePreset(ctx, set, model.Preset(preset), func(c network.Calibration) []byte {
+			trial := *n
+			trial.Fast, trial.Thorough = c, c
+			return trial.Encode()
+		}, progress)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CalibratePreset gives the scores of any kind of network their meaning under
+// one preset. Encode returns the network's file with a given calibration.
+func CalibratePreset(ctx context.Context, set *dataset.Set, preset model.Preset, encode func(network.Calibration) []byte, progress Progress) (network.Calibration, error) {
+	step, provisional := progress.start("calibrating", 2*len(set.Images)), network.Calibration{Spread: 1000}
 	var pixels atomic.Int64
 	err := eval.EachImage(ctx, set.Images, func(_ int, picture *image.Gray) error {
 		pixels.Add(int64(picture.Rect.Dx() * picture.Rect.Dy()))
@@ -28,26 +44,21 @@ func calibrate(ctx context.Context, n *network.Network, set *dataset.Set, progre
 		return nil
 	})
 	if err != nil {
-		return err
+		return provisional, err
 	}
-	provisional := network.Calibration{Spread: 1000}
-	n.Fast, n.Thorough = provisional, provisional
-	m, err := model.Parse(n.Encode())
+	m, err := model.Parse(encode(provisional))
 	if err != nil {
-		return err
+		return provisional, err
 	}
-	for preset, calibration := range []*network.Calibration{model.Fast: &n.Fast, model.Thorough: &n.Thorough} {
-		found, err := eval.Detect(ctx, set, m, model.Options{MinFace: model.DefaultMinFace, Preset: model.Preset(preset)}, step)
-		if err != nil {
-			return err
-		}
-		var raw []float64
-		for _, alarm := range eval.Score(set, dataset.Run{Detections: found}, model.DefaultMinFace).Alarms {
-			raw = append(raw, provisional.Raw(alarm.Score))
-		}
-		*calibration = fit(raw, float64(pixels.Load())/pixelsPerAlarm)
+	found, err := eval.Detect(ctx, set, m, model.Options{MinFace: model.DefaultMinFace, Preset: preset}, step)
+	if err != nil {
+		return provisional, err
 	}
-	return nil
+	var raw []float64
+	for _, alarm := range eval.Score(set, dataset.Run{Detections: found}, model.DefaultMinFace).Alarms {
+		raw = append(raw, provisional.Raw(alarm.Score))
+	}
+	return fit(raw, float64(pixels.Load())/pixelsPerAlarm), nil
 }
 
 // fit takes the raw scores of false alarms, highest first. Their count grows

@@ -66,7 +66,7 @@ func Load(folders []string, calibrationFolder string, progress Progress) (*Data,
 	}
 	calibration := &dataset.Set{}
 	if calibrationFolder == "" {
-		images, calibration.Images = holdBack(images)
+		images, calibration.Images = HoldBack(images)
 	} else {
 		var err error
 		if calibration, err = dataset.Load(calibrationFolder); err != nil {
@@ -79,16 +79,16 @@ func Load(folders []string, calibrationFolder string, progress Progress) (*Data,
 		parts[i], failures[i] = loadImage(images[i])
 		step()
 	})
-	data := &Data{calibration: calibration}
+	data, seen := &Data{calibration: calibration}, 0
 	for i, part := range parts {
 		if failures[i] != nil {
 			return nil, failures[i]
 		}
 		for _, f := range part.faces {
-			if (len(data.faces)+len(data.validation))%heldOut == heldOut-1 {
+			if seen++; seen%heldOut == 0 {
 				data.validation = append(data.validation, f)
 			} else {
-				data.faces = append(data.faces, f)
+				data.faces = append(data.faces, slices.Repeat([]face{f}, showings(f.tile))...)
 			}
 		}
 		data.scenes = append(data.scenes, part.scenes...)
@@ -106,7 +106,8 @@ func Load(folders []string, calibrationFolder string, progress Progress) (*Data,
 	return data, nil
 }
 
-func holdBack(images []dataset.Image) (kept, held []dataset.Image) {
+// HoldBack sets aside, for calibration, every eighth picture without faces.
+func HoldBack(images []dataset.Image) (kept, held []dataset.Image) {
 	ordinary := 0
 	for _, labelled := range images {
 		if !slices.ContainsFunc(labelled.Boxes, func(b dataset.Box) bool { return b.Kind != dataset.Ignore }) {

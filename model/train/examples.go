@@ -29,7 +29,7 @@ const takes = 2
 // tilt is the roll of a face against an upright window: mostly slight, but up
 // to where a quarter-turned window takes over.
 func tilt(r *rand.Rand) float32 {
-	if chance(r, 0.3) {
+	if chance(r, 0.2) {
 		return radians(between(r, -48, 48))
 	}
 	return radians(10 * r.NormFloat64())
@@ -59,7 +59,7 @@ func sweepFaces(s *studio, r *rand.Rand, to []example) []example {
 		box.Roll = tilt(r)
 		sin, cos := math.Sincos(float64(box.Roll))
 		pixel := float64(box.Size) / network.SweepFace
-		x, y := pixel*between(r, -0.5, 0.5), pixel*between(r, -1, 1)
+		x, y := pixel*between(r, -0.5, 0.5), pixel*between(r, -1.4, 1.4)
 		box.X += float32(x*cos - y*sin)
 		box.Y += float32(x*sin + y*cos)
 		box.Size *= float32(math.Exp2(between(r, -0.25, 0.25)))
@@ -73,7 +73,7 @@ func sweepNonFaces(cascade network.Cascade) source {
 	const perShot = 200
 	passes := []sweep.Pass{{Program: cascade.Compile(sweep.Layout, 0), RowStep: 2}}
 	if len(cascade) < 8 {
-		passes[0].RowStep = 16 // there is no lack of windows yet
+		passes[0].RowStep = 12 // there is no lack of windows yet
 	}
 	return func(s *studio, r *rand.Rand, to []example) []example {
 		staged := s.scene(r)
@@ -90,7 +90,7 @@ func sweepNonFaces(cascade network.Cascade) source {
 				kept[i] = box
 			}
 		}
-		for _, tile := range (sweep.Plan{Smallest: staged.smallest, LevelsPerOctave: 2}).Tiles(nil, staged.region()) {
+		for _, tile := range (sweep.Plan{Smallest: staged.smallest}).Tiles(nil, staged.region()) {
 			s.sweeper.Sweep(s.staged, tile, passes, keep)
 		}
 		for _, box := range kept {

@@ -82,6 +82,9 @@ func (s *studio) face(r *rand.Rand, oneWay bool, tile kernel.Image) search.Box {
 	}
 	s.source.Build(f.tile)
 	render(tile, s.source, v)
+	if chance(r, 0.08) {
+		darken(r, tile, v.side)
+	}
 	if chance(r, 0.15) {
 		occlude(r, tile, v.side, s.data.scenes[r.IntN(len(s.data.scenes))].picture)
 	}

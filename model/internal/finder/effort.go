@@ -9,21 +9,18 @@ import (
 
 // Effort is how a network is used: what a preset stands for.
 type Effort struct {
-	LevelsPerOctave int
-	Passes          []sweep.Pass
-	Overlap         float32 // above which two windows are one candidate
-	Base            float32 // the sweep score at which a window weighs nothing
-	Support         float32 // the weight that a candidate needs
-	Steps           []look.Step
-	TurnedDoubt     float32 // taken off the score of a face that leans by over 60°
-	Calibration     network.Calibration
+	Passes      []sweep.Pass
+	Base        float32 // the sweep score at which a window weighs nothing
+	Steps       []look.Step
+	TurnedDoubt float32 // taken off the score of a face that leans by over 60°
+	Calibration network.Calibration
 }
 
 // Before returns the effort with which training feeds a look: the sweep at its
 // most lenient, and the looks before that one.
 func Before(n *network.Network, next int) *Effort {
 	e := &Effort{
-		LevelsPerOctave: 2, Overlap: 0.35, Base: base(n.Sweep),
+		Base:   base(n.Sweep),
 		Passes: []sweep.Pass{{Program: n.Sweep.Compile(sweep.Layout, 0), RowStep: 2}},
 	}
 	for i := range next {

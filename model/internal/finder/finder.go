@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	sameWindow    = 0.35 // overlap at which two windows are one candidate
 	sameFace      = 0.6  // overlap at which corrected boxes are duplicates
 	cover         = 0.55 // share of a result that a better one may cover
 	sizeTolerance = 1.2  // by which a result may miss the wanted sizes
@@ -54,16 +55,12 @@ func capacities(l search.Limits) (windows, candidates int) {
 	return 6 * candidates, candidates
 }
 
-func (e *Effort) plan(l search.Limits) sweep.Plan {
-	return sweep.Plan{Smallest: float64(l.MinFace), LevelsPerOctave: e.LevelsPerOctave}
-}
-
 // Memory is an upper bound on the bytes that [New] takes.
-func Memory(e *Effort, l search.Limits) int64 {
+func Memory(l search.Limits) int64 {
 	const rounding = 8 << 10 // the most that the allocator adds to one object
 	windows, candidates := capacities(l)
 	shared := pyramid.Size(l.MaxWidth, l.MaxHeight) + merge.Size(image.Pt(l.MaxWidth, l.MaxHeight), l.MinFace, candidates) +
-		e.plan(l).MaxTiles(l.MaxWidth, l.MaxHeight)*int(unsafe.Sizeof(sweep.Tile{})) + 5*rounding
+		sweep.Plan{Smallest: float64(l.MinFace)}.MaxTiles(l.MaxWidth, l.MaxHeight)*int(unsafe.Sizeof(sweep.Tile{})) + 5*rounding
 	each := sweep.Size() + look.Size() + merge.BestCapacity(windows)*int(unsafe.Sizeof(search.Box{})) + 4*rounding
 	return int64(shared) + int64(each)*int64(l.Threads)
 }
@@ -73,7 +70,7 @@ func New(e *Effort, l search.Limits) *Finder {
 	windows, candidates := capacities(l)
 	f := &Finder{
 		effort:  e,
-		plan:    e.plan(l),
+		plan:    sweep.Plan{Smallest: float64(l.MinFace)},
 		pyramid: pyramid.New(l.MaxWidth, l.MaxHeight),
 		merger:  merge.New(image.Pt(l.MaxWidth, l.MaxHeight), l.MinFace, candidates),
 		members: make([]member, l.Threads),
@@ -144,15 +141,14 @@ func (f *Finder) Candidates(region search.Region) []search.Box {
 			f.members[0].found(box)
 		}
 	}
-	f.boxes = f.merger.Average(f.members[0].windows.Take(), f.effort.Overlap, f.effort.Base)
-	f.dropUnder(f.effort.Support)
+	f.boxes = f.merger.Average(f.members[0].windows.Take(), sameWindow, f.effort.Base)
 	for i, step := range f.effort.Steps {
 		f.step = step
 		if len(f.boxes) > 4*f.step.Batch() {
 			slices.SortFunc(f.boxes, byPlace)
 		}
 		f.crew.run((len(f.boxes)+f.step.Batch()-1)/f.step.Batch(), f.examineBatch)
-		f.dropUnder(f.step.Floor)
+		f.boxes = slices.DeleteFunc(f.boxes, func(b search.Box) bool { return b.Score == look.Rejected })
 		if i == len(f.effort.Steps)-1 {
 			f.doubtTurned()
 		}
@@ -167,10 +163,6 @@ func (f *Finder) Candidates(region search.Region) []search.Box {
 func byPlace(a, b search.Box) int {
 	const band = 64
 	return cmp.Or(cmp.Compare(int(a.Y)/band, int(b.Y)/band), cmp.Compare(a.X, b.X))
-}
-
-func (f *Finder) dropUnder(floor float32) {
-	f.boxes = slices.DeleteFunc(f.boxes, func(b search.Box) bool { return b.Score < floor })
 }
 
 // doubtTurned lowers the scores of faces that lie on their side or upside

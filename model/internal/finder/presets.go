@@ -2,9 +2,9 @@ package finder
 
 import (
 	"math"
+	"slices"
 	"sync"
 
-	"snowface/model/internal/kernel"
 	"snowface/model/internal/look"
 	"snowface/model/internal/modelfile"
 	"snowface/model/internal/network"
@@ -43,29 +43,48 @@ func (p presets) effort(l search.Limits) *Effort {
 	return p.fast()
 }
 
-func (p presets) Memory(l search.Limits) int64 { return Memory(p.effort(l), l) }
+// Memory also compiles the effort, so that NewFinder takes no more than it says.
+func (p presets) Memory(l search.Limits) int64 {
+	p.effort(l)
+	return Memory(l)
+}
 
 func (p presets) NewFinder(l search.Limits) search.Finder { return New(p.effort(l), l) }
+
+// The floors are in the judges' units: 64 to one of log odds, and 96 in the
+// last look. They were tuned on FDDB.
 
 func fast(n *network.Network, looks looks) *Effort {
 	hasty := n.Sweep.WithThresholds(n.Hasty)
 	return &Effort{
-		LevelsPerOctave: 2, Overlap: 0.35, Base: base(hasty), Calibration: n.Fast,
-		Passes: []sweep.Pass{{Program: hasty.Compile(sweep.Layout, 0), RowStep: 2}},
+		Base: base(hasty), Calibration: n.Fast,
+		Passes: []sweep.Pass{{Program: hasty.Compile(sweep.Layout, 0), RowStep: 3}},
 		Steps: []look.Step{
-			{Programs: looks[0], Views: 1, Carry: 0.02, Floor: kernel.NoThreshold},
-			{Programs: looks[1], Views: 1, Carry: 0.3, Floor: kernel.NoThreshold},
-			{Programs: looks[2], Views: 2, Carry: 0.4, Floor: 0},
+			{Programs: looks[0], Views: 1, Floor: -150},
+			{Programs: looks[1], Views: 2, Carry: 0.3, Floor: -150},
+			{Programs: looks[2], Views: 4, Carry: 0.5, Floor: -400},
 		},
 	}
 }
 
 func thorough(n *network.Network, looks looks) *Effort {
-	e := fast(n, looks)
-	e.Calibration = n.Thorough
+	between := slices.Clone(n.Hasty)
+	for i, stage := range n.Sweep {
+		between[i] = int16((2*int(between[i]) + int(stage.Threshold)) / 3)
+	}
+	upright, turned := n.Sweep.WithThresholds(between), n.Sweep.WithThresholds(n.Hasty)
+	e := &Effort{
+		Base: min(base(upright), base(turned)), TurnedDoubt: 300, Calibration: n.Thorough,
+		Passes: []sweep.Pass{{Program: upright.Compile(sweep.Layout, 0), RowStep: 2}},
+		Steps: []look.Step{
+			{Programs: looks[0], Views: 1, Floor: -170},
+			{Programs: looks[1], Views: 2, Carry: 0.3, Floor: -200},
+			{Programs: looks[2], Views: 2, Carry: 0.5, Floor: -280},
+			{Programs: looks[2], Views: 8, Carry: 0.4, Floor: -600},
+		},
+	}
 	for quarters := 1; quarters < 4; quarters++ {
-		program := n.Sweep.WithThresholds(n.Hasty).Compile(sweep.Layout, quarters)
-		e.Passes = append(e.Passes, sweep.Pass{Program: program, RowStep: 2, Roll: float32(quarters) * math.Pi / 2})
+		e.Passes = append(e.Passes, sweep.Pass{Program: turned.Compile(sweep.Layout, quarters), RowStep: 4, Roll: float32(quarters) * math.Pi / 2})
 	}
 	return e
 }

@@ -201,7 +201,7 @@ func TestScanEqualsItsTwin(t *testing.T) {
 		want := got
 		alive := Scan(program, planes, &got)
 		outcomes[alive]++
-		return alive == scanPlain(program.stages, planes, want[:Lanes]) && got == want
+		return alive == scanSingly(program.stages, planes, want[:Lanes], scoreWindowPlain) && got == want
 	})
 	if min(outcomes[true], outcomes[false]) < rounds/10 {
 		t.Errorf("too few blocks of one outcome to prove much: %v", outcomes)

@@ -72,21 +72,21 @@ func Scan(p Program, planes []byte, scores *Scores) bool {
 	if useVector && len(p.stages) > 0 {
 		return scanVector(&p.stages[0], len(p.stages), &planes[0], scores)
 	}
-	return scanPlain(p.stages, planes, scores[:Lanes])
+	return scanSingly(p.stages, planes, scores[:Lanes], scoreWindow)
 }
 
-// scanPlain takes one window at a time, so that each stops as early as it can.
-func scanPlain(stages []Stage, planes []byte, scores []int16) (alive bool) {
-	for lane, score := range scores {
-		if score != Rejected {
-			scores[lane] = scoreWindow(stages, at(planes, lane), int32(score))
+// scanSingly takes one window at a time, so that each stops as early as it can.
+func scanSingly(stages []Stage, planes []byte, scores []int16, score func([]Stage, place, int32) int16) (alive bool) {
+	for lane, earlier := range scores {
+		if earlier != Rejected {
+			scores[lane] = score(stages, at(planes, lane), int32(earlier))
 			alive = alive || scores[lane] != Rejected
 		}
 	}
 	return alive
 }
 
-func scoreWindow(stages []Stage, window place, score int32) int16 {
+func scoreWindowPlain(stages []Stage, window place, score int32) int16 {
 	for i := range stages {
 		stage := &stages[i]
 		sum := lookUp(window, &stage.Tables[0]) + lookUp(window, &stage.Tables[1]) + lookUp(window, &stage.Tables[2]) + lookUp(window, &stage.Tables[3])

@@ -28,6 +28,9 @@ var Layout = planes.Layout{Right: 1, Down: stride, Plane: stride * (tileRows + k
 // overhang is the share of a face that may lie outside the region.
 const overhang = 0.3
 
+// scaleStep is the ratio between neighbouring scales.
+const scaleStep = math.Sqrt2
+
 // Pass is one run of a cascade over a tile.
 type Pass struct {
 	Program kernel.Program
@@ -43,24 +46,22 @@ type Tile struct {
 
 // Plan says which windows to scan.
 type Plan struct {
-	Smallest        float64 // the face size from which the scales are counted
-	LevelsPerOctave int
+	Smallest float64 // the face size from which the scales are counted
 }
 
 // Tiles appends the tiles that cover a region. Scales and windows lie on the
 // same grid whatever the region.
 func (p Plan) Tiles(tiles []Tile, region search.Region) []Tile {
-	step := math.Exp2(1 / float64(p.LevelsPerOctave))
-	reach, r := math.Sqrt(step), region.Rect
+	reach, r := math.Sqrt(scaleStep), region.Rect
 	largest := min(float64(region.MaxFace)*reach, float64(min(r.Dx(), r.Dy()))*1.2)
-	for size := p.Smallest * reach; size <= largest; size *= step {
+	for size := p.Smallest * reach; size <= largest; size *= scaleStep {
 		if size*reach <= float64(region.MinFace) {
 			continue
 		}
 		scale, inset := size/network.SweepFace, size*(0.5-overhang)
 		first := func(edge int) int { return int(math.Ceil((float64(edge) + inset) / scale)) }
 		end := func(edge int) int { return int((float64(edge)-inset)/scale) + 1 }
-		all := image.Rect(first(r.Min.X), first(r.Min.Y)&^1, end(r.Max.X), end(r.Max.Y))
+		all := image.Rect(first(r.Min.X), first(r.Min.Y), end(r.Max.X), end(r.Max.Y))
 		for y := all.Min.Y; y < all.Max.Y; y += tileRows {
 			for x := all.Min.X; x < all.Max.X; x += tileColumns {
 				tiles = append(tiles, Tile{scale, image.Rect(x, y, x+tileColumns, y+tileRows).Intersect(all)})
@@ -73,7 +74,7 @@ func (p Plan) Tiles(tiles []Tile, region search.Region) []Tile {
 // MaxTiles is an upper bound on the tiles of any region of a frame.
 func (p Plan) MaxTiles(width, height int) int {
 	count := 0
-	for size := p.Smallest; size <= 1.2*float64(min(width, height)); size *= math.Exp2(1 / float64(p.LevelsPerOctave)) {
+	for size := p.Smallest; size <= 1.2*float64(min(width, height)); size *= scaleStep {
 		scale := size / network.SweepFace
 		count += (int(float64(width)/scale)/tileColumns + 1) * (int(float64(height)/scale)/tileRows + 1)
 	}
@@ -97,7 +98,8 @@ func (s Sweeper) Sweep(p *pyramid.Pyramid, tile Tile, passes []Pass, found func(
 	var scores kernel.Scores
 	windows, bytes := tile.Windows, s.planes.Bytes()
 	for _, pass := range passes {
-		for y := 0; y < windows.Dy(); y += pass.RowStep {
+		// Rows lie on one grid whatever the region, and so do the faces found.
+		for y := (pass.RowStep - windows.Min.Y%pass.RowStep) % pass.RowStep; y < windows.Dy(); y += pass.RowStep {
 			for x := 0; x < windows.Dx(); x += kernel.Lanes {
 				scores.Start(windows.Dx() - x)
 				if !kernel.Scan(pass.Program, bytes[y*stride+x:], &scores) {

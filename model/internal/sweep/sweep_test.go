@@ -77,7 +77,7 @@ func TestTilesStayWithinTheirBound(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for range 500 {
 		width, height, smallest := 1+r.IntN(3000), 1+r.IntN(3000), 12+r.IntN(60)
-		plan := Plan{Smallest: float64(smallest), LevelsPerOctave: 2 + r.IntN(3)}
+		plan := Plan{Smallest: float64(smallest)}
 		region := search.Region{Rect: image.Rect(r.IntN(2)*r.IntN(width), r.IntN(2)*r.IntN(height), width, height), MinFace: smallest, MaxFace: 9999}
 		if got, most := len(plan.Tiles(nil, region)), plan.MaxTiles(width, height); got > most {
 			t.Fatalf("%+v, %+v: %d tiles, and at most %d promised", plan, region, got, most)

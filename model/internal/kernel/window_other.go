@@ -1,0 +1,5 @@
+//go:build purego || !arm
+
+package kernel
+
+var scoreWindow = scoreWindowPlain
