@@ -77,6 +77,11 @@ func TestAcceptPoorCamerasCostUnderFivePoints(t *testing.T) {
 			return p, nil
 		}},
 		{"backlit", func(p *image.Gray, faces []dataset.Box, _ uint64) (*image.Gray, error) { return backlit(p, faces), nil }},
+		{"veiled by glare", func(p *image.Gray, _ []dataset.Box, seed uint64) (*image.Gray, error) {
+			scene.Light(p, 0.3, 120)
+			scene.Noise(p, 2, seed)
+			return p, nil
+		}},
 		{"JPEG at quality 20", func(p *image.Gray, _ []dataset.Box, _ uint64) (*image.Gray, error) { return compressed(p) }},
 	}
 	set := loadSet(t, "fddb")
