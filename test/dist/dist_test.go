@@ -61,7 +61,7 @@ func TestDist(t *testing.T) {
 	const build = "make -s -C snowface dist; mv snowface/dist/* ."
 	f, other := clone(t, "umask 022"), clone(t, "umask 077")
 	f.run(build)
-	other.run("umask 077; export TZ=Asia/Tokyo; " + build)
+	other.run("umask 077; export TZ=Asia/Tokyo GOCACHE=$PWD/cache; " + build)
 	f.run("sha256sum --check SHA256SUMS")
 	f.expect("cat SHA256SUMS", other.run("cat SHA256SUMS"))
 	version := strings.TrimSpace(f.run("cd snowface; scripts/version.sh"))

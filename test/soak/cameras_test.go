@@ -39,7 +39,8 @@ func newFilm(width, height int) (f film[*image.Gray]) {
 		for n := range noises {
 			frame := scene.Room(width, height)
 			for i := range 4 * people {
-				scene.Person(frame, scene.Astronaut(), float64(width*(2*i+1)/8), float64(height)/2, float64(width)/6)
+				sway := n % 4 // or they would be taken for portraits after five minutes
+				scene.Person(frame, scene.Astronaut(), float64(width*(2*i+1)/8), float64(height/2+sway), float64(width)/6)
 			}
 			scene.Noise(frame, 2, uint64(n))
 			f[people][n] = frame

@@ -77,7 +77,12 @@ func (d *daemon) start(wrapper ...string) {
 	process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	must(d, process.Start())
 	d.process = process
-	d.Cleanup(func() { _ = process.Process.Kill() }) // fails only if it has exited
+	d.Cleanup(func() {
+		_ = process.Process.Kill() // fails only if it has exited
+		if log := d.log(); d.Failed() {
+			d.Logf("the daemon's log ends:\n%s", log[max(0, len(log)-4000):])
+		}
+	})
 }
 
 func (d *daemon) signal(signal syscall.Signal) { must(d, d.process.Process.Signal(signal)) }
@@ -97,8 +102,7 @@ func (d *daemon) eventually(what string, every time.Duration, holds func() bool)
 	d.Helper()
 	for deadline := time.Now().Add(patience); !holds(); time.Sleep(every) {
 		if time.Now().After(deadline) {
-			log := d.log()
-			d.Fatalf("gave up waiting for %s; the log ends:\n%s", what, log[max(0, len(log)-4000):])
+			d.Fatal("gave up waiting for", what)
 		}
 	}
 }
