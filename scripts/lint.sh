@@ -9,9 +9,10 @@ if (($#)); then
 	exec "${lint[@]}" "$@"
 fi
 
-git ls-files '*go.mod' | while read -r module; do
+declare -i status=0
+for module in $(git ls-files '*go.mod'); do
 	echo "lint $module"
-	(cd "$(dirname "$module")" && "${lint[@]}" ./...)
+	(cd "$(dirname "$module")" && "${lint[@]}" ./...) || status=1
 done
 
 # The run above never saw files for other CPUs. Only the packages that have some are linted again.
@@ -22,5 +23,6 @@ for arch in arm64 arm; do
 	mapfile -t folders < <(comm -13 <(source_files) <(GOARCH=$arch GOARM=6 source_files) | cut -d' ' -f1)
 	((${#folders[@]})) || continue
 	echo "lint $arch"
-	GOARCH=$arch GOARM=6 "${lint[@]}" "${folders[@]}"
+	GOARCH=$arch GOARM=6 "${lint[@]}" "${folders[@]}" || status=1
 done
+exit $status
