@@ -335,4 +335,11 @@ func (b *board) followsInstallGuide() {
 	b.await(strings.Replace(topic("presence"), "/hall/", "/porch/", 1), "OFF")
 	b.run("if sudo -u pi grep -rsq 'pass word' /etc/snowface; then exit 1; fi")
 	b.Logf("snowface doctor:\n%s", b.run("snowface doctor"))
+
+	// The service now runs as most do: 640×480 from V4L2, with MQTT.
+	peak, err := strconv.Atoi(b.run("sleep 30; awk '/^VmHWM/ { print $2 }' /proc/$(" + mainPID + ")/status"))
+	b.must(err)
+	if b.Logf("peak resident memory: %d kB", peak); peak > 20<<10 {
+		b.Error("that is over 20 MiB")
+	}
 }

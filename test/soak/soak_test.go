@@ -223,7 +223,7 @@ func (s *soak) checkEvents() {
 	if printed != raised || lost > reported || open != 0 {
 		s.Errorf("events were lost unreported, or %d visits never ended", open)
 	}
-	if !strings.Contains(s.log(), "dropped") {
+	if !strings.Contains(s.log(), "overflowed") {
 		s.Error("the log does not mention the dropped events")
 	}
 }
