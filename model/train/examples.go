@@ -9,6 +9,7 @@ import (
 	"snowface/model/internal/kernel"
 	"snowface/model/internal/look"
 	"snowface/model/internal/network"
+	"snowface/model/internal/pyramid"
 	"snowface/model/internal/search"
 	"snowface/model/internal/sweep"
 )
@@ -47,10 +48,8 @@ func nudged(r *rand.Rand, box search.Box, spread float64) search.Box {
 	return shaken(r, box, 0.012*spread, 0.025*spread, 0.04*spread)
 }
 
-func sweepExample(s *studio, box search.Box) (e example) {
-	s.staged.Sample(&e.patch, box, network.SweepFace, false)
-	kernel.Tone(e.patch[:], kernel.Block{Width: len(e.patch), Rows: 1, Stride: len(e.patch)})
-	return e
+func (e *example) tone(black byte) {
+	kernel.Tone(e.patch[:], black, kernel.Block{Width: len(e.patch), Rows: 1, Stride: len(e.patch)})
 }
 
 // sweepFaces gives faces as the nearest window of the sweep's grid sees them.
@@ -59,11 +58,15 @@ func sweepFaces(s *studio, r *rand.Rand, to []example) []example {
 		box.Roll = tilt(r)
 		sin, cos := math.Sincos(float64(box.Roll))
 		pixel := float64(box.Size) / network.SweepFace
-		x, y := pixel*between(r, -0.5, 0.5), pixel*between(r, -1.4, 1.4)
+		x, y := pixel*between(r, -0.5, 0.5), pixel*between(r, -1.6, 1.6)
 		box.X += float32(x*cos - y*sin)
 		box.Y += float32(x*sin + y*cos)
-		box.Size *= float32(math.Exp2(between(r, -0.25, 0.25)))
-		to = append(to, sweepExample(s, box))
+		box.Size *= float32(math.Exp2(between(r, -0.28, 0.28)))
+		var e example
+		s.staged.Sample(&e.patch, box, network.SweepFace, false)
+		// The frame around this face may have had anything darker in it, or nothing.
+		e.tone(byte(r.Float64() * float64(pyramid.VeilOver(slices.Min(e.patch[:])))))
+		to = append(to, e)
 	}
 	return to
 }
@@ -94,7 +97,10 @@ func sweepNonFaces(cascade network.Cascade) source {
 			s.sweeper.Sweep(s.staged, tile, passes, keep)
 		}
 		for _, box := range kept {
-			to = append(to, sweepExample(s, box))
+			var e example
+			s.staged.Sample(&e.patch, box, network.SweepFace, false)
+			e.tone(s.staged.Veil())
+			to = append(to, e)
 		}
 		return to
 	}

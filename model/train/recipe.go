@@ -45,7 +45,7 @@ func DefaultRecipe() Recipe {
 			Stages: 192, Radius: 14, Retries: 5, Unit: 24, Caution: 0.5, Hopeless: 3,
 			Loss: 0.006, RefillEvery: 32, Shots: 9000,
 		},
-		HastyLoss: 0.015,
+		HastyLoss: 0.018,
 		Looks: [...]LookRecipe{
 			{Face: 20, CorrectorStages: 56, Judge: JudgeRecipe{
 				Stages: 144, Radius: 17, Unit: 64, Caution: 0.5, Hopeless: 4,

@@ -70,21 +70,23 @@ var ToneCurve = func() (curve [256]byte) {
 	return curve
 }()
 
-// Tone passes pix through [ToneCurve] in place.
-func Tone(pix []byte, b Block) {
+// Tone takes black off each pixel, and passes it through [ToneCurve] in place.
+func Tone(pix []byte, black byte, b Block) {
 	b.check(pix, pix, 0)
 	if useVector {
-		toneVector(&pix[0], &pix[0], 0, b.Width, b.Rows, b.Stride)
+		toneVector(&pix[0], &pix[0], int(black), b.Width, b.Rows, b.Stride)
 		return
 	}
-	tonePlain(pix, b)
+	tonePlain(pix, black, b)
 }
 
-func tonePlain(pix []byte, b Block) {
+func tonePlain(pix []byte, black byte, b Block) {
+	var curve [256]byte
+	copy(curve[black:], ToneCurve[:])
 	for row := 0; row < b.Rows*b.Stride; row += b.Stride {
 		out := pix[row:][:b.Width]
 		for i, v := range out {
-			out[i] = ToneCurve[v]
+			out[i] = curve[v]
 		}
 	}
 }

@@ -57,13 +57,15 @@ TEXT ·edgeVector(SB), NOSPLIT, $0-24
 	VRHADD_U8(22, 10, 10); VMIN_U8(4, 6, 4); \
 	VMIN_U8(8, 10, 8); VMIN_U8(4, 8, q)
 
-#define TONE CURVE(0); CURVE(2)
+#define TONE VQSUB_U8(24, 0, 0); VQSUB_U8(24, 2, 2); CURVE(0); CURVE(2)
 
 TEXT ·toneVector(SB), NOSPLIT, $0-24
 	SPLAT(16, 16)
 	SPLAT(71, 18)
 	SPLAT(0, 20)
 	SPLAT(126, 22)
+	MOVW step+8(FP), R0
+	VDUP_8(0, 24)
 	FILTER(TONE)
 	RET
 

@@ -61,13 +61,15 @@ TEXT ·edgeVector(SB), NOSPLIT, $0-48
 	VUMIN V4.B16, V5.B16, V4.B16; \
 	VUMIN V2.B16, V4.B16, v
 
-#define TONE CURVE(0, V0.B16); CURVE(1, V1.B16)
+#define TONE UQSUB_B(20, 0, 0); UQSUB_B(20, 1, 1); CURVE(0, V0.B16); CURVE(1, V1.B16)
 
 TEXT ·toneVector(SB), NOSPLIT, $0-48
 	VMOVI $16, V16.B16
 	VMOVI $71, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $126, V19.B16
+	MOVD  step+16(FP), R0
+	VDUP  R0, V20.B16
 	FILTER(TONE)
 	RET
 
@@ -254,25 +256,26 @@ pixels:
 	CBNZ   R6, pixels
 	RET
 
-// TESTS leaves a table's four outcomes in V(n) to V(n+3), which are a to d.
-// The Cortex-A53 runs in order, so nothing is used straight after it is made.
-#define TESTS(table, n, a, b, c, d) \
-	LDPW (table*Table__size+0)(R0), (R4, R5);    \
-	LDPW (table*Table__size+8)(R0), (R6, R7);    \
-	LDPW (table*Table__size+16)(R0), (R8, R9);   \
-	LDPW (table*Table__size+24)(R0), (R10, R11); \
-	ADD  $(table*Table__size+Table_Margins), R0, R12; \
-	LDR_Q(4, 2, n); LDR_Q(5, 2, 0);              \
+// TESTS moves R0 past a table. It leaves the outcomes in V(n) to V(n+3), which
+// are a to d, and the weights in w. The Cortex-A53 runs in order, so nothing is
+// used straight after it is made.
+#define TESTS(n, a, b, c, d, w) \
+	LDPW   8(R0), (R6, R7);                      \
+	LDPW   16(R0), (R8, R9);                     \
+	LDPW   24(R0), (R10, R11);                   \
+	LDPW.P Table_Margins(R0), (R4, R5);          \
 	LDR_Q(6, 2, n+1); LDR_Q(7, 2, 1);            \
+	LDR_Q(4, 2, n); LDR_Q(5, 2, 0);              \
 	LDR_Q(8, 2, n+2); LDR_Q(9, 2, 2);            \
 	LDR_Q(10, 2, n+3); LDR_Q(11, 2, 3);          \
-	VLD4R (R12), [V4.S4, V5.S4, V6.S4, V7.S4];   \
+	VLD4R.P 16(R0), [V4.S4, V5.S4, V6.S4, V7.S4]; \
 	VSUB V0.B16, a, a;                           \
 	VSUB V1.B16, b, b;                           \
 	VSUB V2.B16, c, c;                           \
 	VSUB V3.B16, d, d;                           \
 	CMGT_B(4, n, n); CMGT_B(5, n+1, n+1);        \
 	CMGT_B(6, n+2, n+2); CMGT_B(7, n+3, n+3);    \
+	VLD1.P 16(R0), [w];                          \
 	VSRI $1, b, a;                               \
 	VSRI $1, d, c
 
@@ -285,34 +288,29 @@ TEXT ·scanVector(SB), NOSPLIT, $0-33
 	VLD1 (R3), [V8.H8, V9.H8]
 	MOVD $0x7fff, R4
 	VDUP R4, V10.H8
+	MOVD $(Stage__size-Stage_Threshold), R12
 
 stage:
-	TESTS(0, 16, V16.B16, V17.B16, V18.B16, V19.B16)
-	TESTS(1, 20, V20.B16, V21.B16, V22.B16, V23.B16)
-	TESTS(2, 24, V24.B16, V25.B16, V26.B16, V27.B16)
-	TESTS(3, 28, V28.B16, V29.B16, V30.B16, V31.B16)
-	FMOVQ (0*Table__size+Table_Weights)(R0), F0
+	TESTS(16, V16.B16, V17.B16, V18.B16, V19.B16, V11.B16)
+	TESTS(20, V20.B16, V21.B16, V22.B16, V23.B16, V12.B16)
+	TESTS(24, V24.B16, V25.B16, V26.B16, V27.B16, V13.B16)
+	TESTS(28, V28.B16, V29.B16, V30.B16, V31.B16, V14.B16)
 	VSRI  $2, V18.B16, V16.B16
-	FMOVQ (1*Table__size+Table_Weights)(R0), F1
 	VSRI  $2, V22.B16, V20.B16
-	FMOVQ (2*Table__size+Table_Weights)(R0), F2
 	VSRI  $2, V26.B16, V24.B16
-	FMOVQ (3*Table__size+Table_Weights)(R0), F3
 	VSRI  $2, V30.B16, V28.B16
-	MOVH  Stage_Threshold(R0), R4
+	VLD1R.P (R0)(R12), [V4.H8]
 	VUSHR $4, V16.B16, V16.B16
 	VUSHR $4, V20.B16, V20.B16
 	VUSHR $4, V24.B16, V24.B16
 	VUSHR $4, V28.B16, V28.B16
-	VTBL  V16.B16, [V0.B16], V0.B16
-	VTBL  V20.B16, [V1.B16], V1.B16
-	VTBL  V24.B16, [V2.B16], V2.B16
-	VTBL  V28.B16, [V3.B16], V3.B16
+	VTBL  V16.B16, [V11.B16], V0.B16
+	VTBL  V20.B16, [V12.B16], V1.B16
+	VTBL  V24.B16, [V13.B16], V2.B16
+	VTBL  V28.B16, [V14.B16], V3.B16
 	VADD  V1.B16, V0.B16, V0.B16
 	VADD  V3.B16, V2.B16, V2.B16
-	VDUP  R4, V4.H8
 	VADD  V2.B16, V0.B16, V2.B16
-	ADD   $Stage__size, R0
 	SXTL_B(LOW, 2, 0); SXTL_B(HIGH, 2, 1)
 	SQADD_H(0, 8, 8); SQADD_H(1, 9, 9)
 	CMGT_H(8, 4, 0); CMGT_H(9, 4, 1)

@@ -70,8 +70,8 @@ func TestFiltersEqualTheirTwins(t *testing.T) {
 		"blur": {Blur, blurPlain},
 		"edge": {Edge, edgePlain},
 		"tone": {
-			func(dst, _ []byte, _ int, b Block) { Tone(dst, b) },
-			func(dst, _ []byte, _ int, b Block) { tonePlain(dst, b) },
+			func(dst, _ []byte, black int, b Block) { Tone(dst, byte(black), b) },
+			func(dst, _ []byte, black int, b Block) { tonePlain(dst, byte(black), b) },
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,6 +10,7 @@
 #define VRHADD_U8(m, n, d)    OP(0xf3000140, m, n, d)
 #define VABD_U8(m, n, d)      OP(0xf3000740, m, n, d)
 #define VQADD_U8(m, n, d)     OP(0xf3000050, m, n, d)
+#define VQSUB_U8(m, n, d)     OP(0xf3000250, m, n, d) // n - m
 #define VMIN_U8(m, n, d)      OP(0xf3000650, m, n, d)
 #define VADD_8(m, n, d)       OP(0xf2000840, m, n, d)
 #define VADD_16(m, n, d)      OP(0xf2100840, m, n, d)

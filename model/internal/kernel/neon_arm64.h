@@ -6,6 +6,7 @@
 #define URHADD_B(m, n, d)   OP(0x6e201400, m, n, d)
 #define UABD_B(m, n, d)     OP(0x6e207400, m, n, d)
 #define UQADD_B(m, n, d)    OP(0x6e200c00, m, n, d)
+#define UQSUB_B(m, n, d)    OP(0x6e202c00, m, n, d) // n - m
 #define CMGT_B(m, n, d)     OP(0x4e203400, m, n, d) // n > m
 #define CMGT_H(m, n, d)     OP(0x4e603400, m, n, d)
 #define SMIN_H(m, n, d)     OP(0x4e606c00, m, n, d)

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The shape of a cascade.
 const (
@@ -56,13 +59,11 @@ func NewProgram(stages []Stage) Program {
 // Scores holds one score for each lane.
 type Scores [MaxLanes]int16
 
+// starts is MaxLanes zeros and then as many rejections.
+var starts = append(make([]int16, MaxLanes), slices.Repeat([]int16{Rejected}, MaxLanes)...)
+
 // Start sets the first count lanes to zero, and rejects the others.
-func (s *Scores) Start(count int) {
-	*s = Scores{}
-	for lane := count; lane < Lanes; lane++ {
-		s[lane] = Rejected
-	}
-}
+func (s *Scores) Start(count int) { *s = Scores(starts[MaxLanes-min(count, MaxLanes):]) }
 
 // Scan runs the program on the windows that start at the first Lanes bytes of
 // planes, whose values are at most MaxLevel. It adds to their scores, and

@@ -8,7 +8,7 @@ func blurVector(dst, src *byte, step, width, rows, stride int)
 //go:noescape
 func edgeVector(dst, src *byte, step, width, rows, stride int)
 
-// toneVector ignores step, which it takes to share the other filters' loop.
+// toneVector takes the black level as its step, to share the other filters' loop.
 //
 //go:noescape
 func toneVector(dst, src *byte, step, width, rows, stride int)

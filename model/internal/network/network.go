@@ -99,15 +99,6 @@ type Network struct {
 	Fast, Thorough Calibration
 }
 
-// WithThresholds returns a copy that has other thresholds.
-func (c Cascade) WithThresholds(thresholds []int16) Cascade {
-	changed := make(Cascade, len(c))
-	for i := range c {
-		changed[i] = Stage{c[i].Tables, thresholds[i]}
-	}
-	return changed
-}
-
 // turned is where the point lies in a face turned clockwise by quarter turns.
 func (p Point) turned(quarters int) Point {
 	for range quarters {

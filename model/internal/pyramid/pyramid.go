@@ -5,6 +5,7 @@ package pyramid
 import (
 	"image"
 	"math"
+	"slices"
 
 	"snowface/model/internal/kernel"
 	"snowface/model/internal/search"
@@ -20,6 +21,7 @@ const slack = 16
 type Pyramid struct {
 	octaves [16]kernel.Image
 	count   int
+	veil    byte
 	memory  []byte
 }
 
@@ -44,7 +46,20 @@ func (p *Pyramid) Build(frame kernel.Image) {
 		kernel.Halve(half, frame)
 		p.octaves[p.count], frame, free = half, half, free[half.Width*half.Height:]
 	}
+	coarse, darkest := p.octaves[max(p.count-2, 0)], byte(255)
+	for y := range coarse.Height {
+		darkest = min(darkest, slices.Min(coarse.Row(y)))
+	}
+	p.veil = VeilOver(darkest)
 }
+
+// Veil is how far glare or haze has lifted the darkest part of the frame. The
+// sweep takes it off, or the whole picture would lie in the flat end of the
+// tone curve.
+func (p *Pyramid) Veil() byte { return p.veil }
+
+// VeilOver is the veil of a picture whose darkest part has the given value.
+func VeilOver(darkest byte) byte { return darkest - min(darkest, 5) }
 
 // Release drops the reference to the frame.
 func (p *Pyramid) Release() { p.octaves[0].Pix = nil }

@@ -98,8 +98,9 @@ func (s Sweeper) Sweep(p *pyramid.Pyramid, tile Tile, passes []Pass, found func(
 	var scores kernel.Scores
 	windows, bytes := tile.Windows, s.planes.Bytes()
 	for _, pass := range passes {
+		step := pass.RowStep
 		// Rows lie on one grid whatever the region, and so do the faces found.
-		for y := (pass.RowStep - windows.Min.Y%pass.RowStep) % pass.RowStep; y < windows.Dy(); y += pass.RowStep {
+		for y := (step - windows.Min.Y%step) % step; y < windows.Dy(); y += step {
 			for x := 0; x < windows.Dx(); x += kernel.Lanes {
 				scores.Start(windows.Dx() - x)
 				if !kernel.Scan(pass.Program, bytes[y*stride+x:], &scores) {
@@ -134,6 +135,6 @@ func (s Sweeper) render(p *pyramid.Pyramid, tile Tile) {
 		kernel.Resample(strip, octave, axis(tile.Windows.Min.X+x), rows)
 	}
 	block := kernel.Block{Width: (width + kernel.BlockAlign - 1) &^ (kernel.BlockAlign - 1), Rows: height, Stride: stride}
-	kernel.Tone(grey, block)
+	kernel.Tone(grey, p.Veil(), block)
 	s.planes.Derive(block)
 }

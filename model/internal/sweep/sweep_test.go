@@ -53,13 +53,13 @@ func TestEveryWindowScoresAsItsPatchDoes(t *testing.T) {
 	sweeper, seen := New(), map[[2]float32]bool{}
 	for _, windows := range []image.Rectangle{image.Rect(0, 0, tileColumns, tileRows), image.Rect(tileColumns, 0, tileColumns+25, tileRows), image.Rect(3, tileRows, 40, tileRows+20)} {
 		before := len(seen)
-		sweeper.Sweep(p, Tile{2, windows}, []Pass{{Program: cascade.Compile(Layout, 0), RowStep: 1}}, func(box search.Box) {
+		sweeper.Sweep(p, Tile{Scale: 2, Windows: windows}, []Pass{{Program: cascade.Compile(Layout, 0), RowStep: 1}}, func(box search.Box) {
 			if seen[[2]float32{box.X, box.Y}] = true; r.IntN(400) > 0 {
 				return
 			}
 			var patch kernel.Patch
 			p.Sample(&patch, box, network.SweepFace, false)
-			kernel.Tone(patch[:], kernel.Block{Width: len(patch), Rows: 1, Stride: len(patch)})
+			kernel.Tone(patch[:], p.Veil(), kernel.Block{Width: len(patch), Rows: 1, Stride: len(patch)})
 			stack.Fill(1, func(int) *kernel.Patch { return &patch })
 			var scores kernel.Scores
 			scores.Start(1)
