@@ -29,7 +29,7 @@ func (c runCommand) Run(ctx context.Context) error {
 	// By default a closed pipe would kill the process with its pins still on.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	// Frames make no garbage, so collecting early costs little and keeps megabytes off the heap.
-	debug.SetGCPercent(20)
+	debug.SetGCPercent(10)
 
 	settings, err := c.load()
 	if err != nil {

@@ -35,7 +35,7 @@ func newStudio(data *Data) *studio {
 	return &studio{
 		data: data, canvas: make([]byte, shotSide*shotSide),
 		source: pyramid.New(widest, widest), staged: pyramid.New(shotSide, shotSide),
-		sweeper: sweep.New(), examiner: look.New(), stack: planes.NewStack(conjunction.Lanes),
+		sweeper: sweep.New(make([]byte, sweep.Size())), examiner: look.New(make([]byte, look.Size())), stack: planes.NewStack(conjunction.Lanes),
 	}
 }
 

@@ -339,7 +339,7 @@ func (b *board) followsInstallGuide() {
 	// The service now runs as most do: 640×480 from V4L2, with MQTT.
 	peak, err := strconv.Atoi(b.run("sleep 30; awk '/^VmHWM/ { print $2 }' /proc/$(" + mainPID + ")/status"))
 	b.must(err)
-	if b.Logf("peak resident memory: %d kB", peak); peak > 20<<10 {
-		b.Error("that is over 20 MiB")
+	if b.Logf("peak resident memory: %d kB", peak); peak > 20_000_000/1024 {
+		b.Error("that is over 20 MB")
 	}
 }

@@ -19,7 +19,7 @@ func ordinaryDaemon(t testing.TB, source string) *daemon {
 }
 
 func TestResidentMemory(t *testing.T) {
-	const limitKB = 20 << 10 // /proc counts in units of 1024 bytes
+	const limitKB = 20_000_000 / 1024 // /proc counts in units of 1024 bytes
 	for name, source := range map[string]string{"raw": "rpicam:", "MJPEG": newNetworkCamera(t, 640, 480, 15).url} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

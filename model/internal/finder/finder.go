@@ -55,13 +55,16 @@ func capacities(l search.Limits) (windows, candidates int) {
 	return 6 * candidates, candidates
 }
 
+// planesSize serves the sweep and then the looks.
+func planesSize() int { return max(sweep.Size(), look.Size()) }
+
 // Memory is an upper bound on the bytes that [New] takes.
 func Memory(l search.Limits) int64 {
 	const rounding = 8 << 10 // the most that the allocator adds to one object
 	windows, candidates := capacities(l)
 	shared := pyramid.Size(l.MaxWidth, l.MaxHeight) + merge.Size(image.Pt(l.MaxWidth, l.MaxHeight), l.MinFace, candidates) +
 		sweep.Plan{Smallest: float64(l.MinFace)}.MaxTiles(l.MaxWidth, l.MaxHeight)*int(unsafe.Sizeof(sweep.Tile{})) + 5*rounding
-	each := sweep.Size() + look.Size() + merge.BestCapacity(windows)*int(unsafe.Sizeof(search.Box{})) + 4*rounding
+	each := planesSize() + merge.BestCapacity(windows)*int(unsafe.Sizeof(search.Box{})) + 3*rounding
 	return int64(shared) + int64(each)*int64(l.Threads)
 }
 
@@ -78,8 +81,8 @@ func New(e *Effort, l search.Limits) *Finder {
 	}
 	f.tiles = make([]sweep.Tile, 0, f.plan.MaxTiles(l.MaxWidth, l.MaxHeight))
 	for i := range f.members {
-		best := merge.NewBest(windows)
-		f.members[i] = member{sweep.New(), look.New(), best, best.Add}
+		best, planes := merge.NewBest(windows), make([]byte, planesSize())
+		f.members[i] = member{sweep.New(planes), look.New(planes), best, best.Add}
 	}
 	f.sweepTile = func(member, job int) {
 		m := &f.members[member]

@@ -50,11 +50,13 @@ type Examiner struct {
 	stack planes.Stack
 }
 
-// Size is the number of bytes that [New] takes.
+// Size is the number of bytes that [New] needs.
 func Size() int { return planes.Size(planes.StackLayout(kernel.Lanes)) }
 
-// New makes an Examiner.
-func New() Examiner { return Examiner{planes.NewStack(kernel.Lanes)} }
+// New makes an Examiner that works in the given memory.
+func New(memory []byte) Examiner {
+	return Examiner{planes.Stack{Set: planes.Over(memory, planes.StackLayout(kernel.Lanes))}}
+}
 
 // Examine scores and corrects up to step.Batch() boxes in place.
 func (e Examiner) Examine(p *pyramid.Pyramid, boxes []search.Box, step Step) {

@@ -50,7 +50,11 @@ type Set struct {
 func Size(l Layout) int { return (Count+1)*l.Plane + 2*l.guard() }
 
 // New makes room for the planes.
-func New(l Layout) Set { return Set{l, make([]byte, Size(l))} }
+func New(l Layout) Set { return Over(make([]byte, Size(l)), l) }
+
+// Over lays the planes over at least [Size] bytes.
+// Sets that are never in use at once can share them.
+func Over(memory []byte, l Layout) Set { return Set{l, memory[:Size(l)]} }
 
 // Bytes returns the planes, starting with Grey.
 func (s Set) Bytes() []byte { return s.memory[s.layout.guard():] }

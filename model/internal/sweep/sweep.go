@@ -86,11 +86,11 @@ type Sweeper struct {
 	planes planes.Set
 }
 
-// Size is the number of bytes that [New] takes.
+// Size is the number of bytes that [New] needs.
 func Size() int { return planes.Size(Layout) }
 
-// New makes a Sweeper.
-func New() Sweeper { return Sweeper{planes.New(Layout)} }
+// New makes a Sweeper that works in the given memory.
+func New(memory []byte) Sweeper { return Sweeper{planes.Over(memory, Layout)} }
 
 // Sweep calls found for each window of the tile that a pass accepts.
 func (s Sweeper) Sweep(p *pyramid.Pyramid, tile Tile, passes []Pass, found func(search.Box)) {

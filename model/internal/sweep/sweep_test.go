@@ -50,7 +50,7 @@ func TestEveryWindowScoresAsItsPatchDoes(t *testing.T) {
 	cascade, stack := randomCascade(r), planes.NewStack(kernel.Lanes)
 	stacked := cascade.Compile(planes.StackLayout(kernel.Lanes), 0)
 
-	sweeper, seen := New(), map[[2]float32]bool{}
+	sweeper, seen := New(make([]byte, Size())), map[[2]float32]bool{}
 	for _, windows := range []image.Rectangle{image.Rect(0, 0, tileColumns, tileRows), image.Rect(tileColumns, 0, tileColumns+25, tileRows), image.Rect(3, tileRows, 40, tileRows+20)} {
 		before := len(seen)
 		sweeper.Sweep(p, Tile{Scale: 2, Windows: windows}, []Pass{{Program: cascade.Compile(Layout, 0), RowStep: 1}}, func(box search.Box) {
