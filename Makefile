@@ -49,10 +49,9 @@ demo: ## Run the detector on a built-in scene and serve its page
 
 cross: cross-arm64 cross-armv7 cross-armv6 ## Build static binaries for every Pi into bin/TARGET/
 
-# No camera needs HTTP/2, and leaving it out saves resident memory.
 cross-%:
 	$(if $(env-$*),,$(error unknown target $*: use amd64, arm64, armv7 or armv6))
-	$(env-$*) go build -tags nethttpomithttp2 -trimpath -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$*/ ./cmd/snowface
+	$(env-$*) scripts/build-release.sh bin/$*/snowface
 
 dist: package-arm64 package-armhf package-amd64 ## Build static binaries, Debian packages and checksums into dist/
 	find dist -name 'snowface_*' ! -name 'snowface_$(VERSION)_*' -delete

@@ -85,7 +85,7 @@ func (w *workshop) build(module, pkg string) (string, error) {
 	if _, err := os.Stat(program); err == nil {
 		return program, nil
 	}
-	_, err := execute(w.command("env", "CGO_ENABLED=0", "go", "-C", module, "build", "-tags=nethttpomithttp2", "-ldflags=-s -w", "-o", program, pkg))
+	_, err := execute(w.command("env", "CGO_ENABLED=0", "go", "-C", module, "build", "-ldflags=-s -w", "-o", program, pkg))
 	return program, err
 }
 

@@ -41,9 +41,9 @@ func TestAcceptRecall(t *testing.T) {
 		alarms int
 		floors [2]float64 // by preset
 	}{
-		{"fddb", 50, [2]float64{0.81, 0.81}},
-		{"cmu-mit", 10, [2]float64{0.90, 0.90}},
-		{"cmu-rotated", 10, [2]float64{0.6, 0.6}},
+		{"fddb", 50, [2]float64{0.88, 0.895}},
+		{"cmu-mit", 10, [2]float64{0.92, 0.935}},
+		{"cmu-rotated", 10, [2]float64{0.85, 0.95}},
 	} {
 		set := loadSet(t, c.set)
 		minFace := eval.ProtocolFor(set.Dir).MinFace

@@ -149,17 +149,22 @@ func TestThresholdOnlyCutsTheList(t *testing.T) {
 	}
 }
 
-func TestCrowdedFrameKeepsEveryFace(t *testing.T) {
+func TestCrowdedFrameKeepsItsFaces(t *testing.T) {
 	width, height := 640, 480
 	if testing.Short() {
 		width, height = 320, 160
 	}
 	frame, want := crowd(width, height, 22)
-	o := model.DefaultOptions(width, height)
-	o.MinFace = 20
-	faces := detect(t, newDetector(t, o), frame)
-	if missed := slices.DeleteFunc(slices.Clone(want), func(b scene.Box) bool { return covers(faces, b) }); len(missed) > 0 || len(faces) != len(want) {
-		t.Errorf("%d faces of %d, missing %v", len(faces), len(want), missed)
+	for _, preset := range presets {
+		o := model.DefaultOptions(width, height)
+		o.MinFace, o.Preset = 20, preset
+		faces := detect(t, newDetector(t, o), frame)
+		missed := slices.DeleteFunc(slices.Clone(want), func(b scene.Box) bool { return covers(faces, b) })
+		// The fast sweep skips rows, which loses the odd face of the smallest size, in a crowd or not.
+		allowed := map[model.Preset]int{model.Fast: len(want) / 50}[preset]
+		if len(missed) > allowed || len(faces)+len(missed) != len(want) {
+			t.Errorf("%v: %d faces of %d, missing %v", preset, len(faces), len(want), missed)
+		}
 	}
 }
 

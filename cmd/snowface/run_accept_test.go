@@ -35,8 +35,7 @@ func clipPath(t *testing.T, name string) string {
 func buildRelease(t testing.TB) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "snowface")
-	build := exec.Command("go", "build", "-tags=nethttpomithttp2", "-ldflags=-s -w", "-o", program, ".")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.Command("../../scripts/build-release.sh", program)
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

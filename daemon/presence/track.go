@@ -34,12 +34,12 @@ type sighting struct {
 // strengthOf is negative below the threshold, and 1 for a clear face. It rises
 // late, since look-alikes crowd just above the threshold and few faces do.
 func strengthOf(score, threshold float64) float64 {
-	const clearAt = 0.6 // of the way from the threshold to 1
+	const clearAt = 0.7 // of the way from the threshold to 1
 	margin := (score - threshold) / max(clearAt*(1-threshold), 1e-6)
 	if margin < 0 {
 		return max(margin, missStrength)
 	}
-	return math.Pow(min(margin, 1), 4)
+	return math.Pow(min(margin, 1), 5)
 }
 
 // track follows one face.

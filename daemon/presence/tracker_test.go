@@ -232,7 +232,7 @@ func TestBlindnessEndsVisitsAndTheHold(t *testing.T) {
 
 func TestTheFirstLookNeverSaysNobodyOfSomebody(t *testing.T) {
 	for _, fps := range []float64{0.5, 2, 15, 30} {
-		for _, score := range []float64{0.7, clearScore} {
+		for _, score := range []float64{0.75, clearScore} {
 			r := newRig(defaultOptions(), fps)
 			for !r.State().Seeing {
 				r.frame(faceAt(300, 200, 60, score))

@@ -89,6 +89,12 @@ func (o Orientation) transposeBlocks(dst, src *image.Gray) {
 	}
 }
 
+// TransposeEightRows writes each column of src, which is eight rows of a
+// multiple of eight bytes, as a row of dst.
+func TransposeEightRows(dst []byte, stride int, src []byte) {
+	transposeRun(dst, 0, stride, src, 0, len(src)/8, len(src)/64)
+}
+
 // transposeRunGo moves blocks that lie side by side in src.
 func transposeRunGo(dst []byte, to, toStep int, src []byte, from, fromStep, blocks int) {
 	for i := range blocks {

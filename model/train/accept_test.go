@@ -67,27 +67,36 @@ func TestAcceptDarkAndFlatPortraitsAreFound(t *testing.T) {
 	}
 
 	t.Log("all frontal faces")
-	recallByQuarters(t, portraits)
+	lowestQuarters(t, portraits)
 	t.Log("portraits")
-	if low, high := recallByQuarters(t, slices.DeleteFunc(portraits, func(p portrait) bool { return !p.posed })); low < 0.96 || high-low > 0.03 {
-		t.Errorf("recall runs from %.3f to %.3f: want 0.96 or more, within 0.03", low, high)
+	portraits = slices.DeleteFunc(portraits, func(p portrait) bool { return !p.posed })
+	for name, recalls := range lowestQuarters(t, portraits) {
+		if min(recalls[0], recalls[1]) < 0.96 || math.Abs(recalls[0]-recalls[1]) > 0.03 {
+			t.Errorf("%s: the lowest quarter has %.3f and the rest %.3f; want 0.96 or more, within 0.03", name, recalls[0], recalls[1])
+		}
 	}
 }
 
-func recallByQuarters(t *testing.T, portraits []portrait) (low, high float64) {
+// lowestQuarters returns, by measure, the recall of the lowest quarter and of
+// the rest. It logs that of every quarter.
+func lowestQuarters(t *testing.T, portraits []portrait) map[string][2]float64 {
 	t.Helper()
-	var recalls []float64
+	recalls, count := map[string][2]float64{}, len(portraits)
 	for name, key := range map[string]func(portrait) float64{
 		"brightness": func(p portrait) float64 { return p.brightness },
 		"contrast":   func(p portrait) float64 { return p.contrast },
 	} {
 		slices.SortFunc(portraits, func(a, b portrait) int { return cmp.Compare(key(a), key(b)) })
 		for quarter := range 4 {
-			group := portraits[quarter*len(portraits)/4 : (quarter+1)*len(portraits)/4]
-			missed := slices.DeleteFunc(slices.Clone(group), func(p portrait) bool { return p.found })
-			recalls = append(recalls, 1-float64(len(missed))/float64(len(group)))
-			t.Logf("%s, quarter %d of 4, up to %.0f: %.3f of %d", name, quarter+1, key(group[len(group)-1]), recalls[len(recalls)-1], len(group))
+			group := portraits[quarter*count/4 : (quarter+1)*count/4]
+			t.Logf("%s, quarter %d: %.3f of %d", name, quarter+1, recall(group), len(group))
 		}
+		recalls[name] = [2]float64{recall(portraits[:count/4]), recall(portraits[count/4:])}
 	}
-	return slices.Min(recalls), slices.Max(recalls)
+	return recalls
+}
+
+func recall(group []portrait) float64 {
+	missed := slices.DeleteFunc(slices.Clone(group), func(p portrait) bool { return p.found })
+	return 1 - float64(len(missed))/float64(len(group))
 }

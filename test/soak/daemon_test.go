@@ -45,7 +45,7 @@ type daemon struct {
 
 func newDaemon(t testing.TB) *daemon {
 	d := &daemon{TB: t, folder: t.TempDir()}
-	build := exec.Command("go", "build", "-tags", "nethttpomithttp2", "-ldflags", "-s -w", "-o", d.folder, "snowface/cmd/snowface")
+	build := exec.Command("../../scripts/build-release.sh", filepath.Join(d.folder, "snowface"))
 	build.Stderr = os.Stderr
 	must(t, build.Run())
 	self, err := os.Executable()

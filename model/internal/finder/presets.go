@@ -67,7 +67,7 @@ func hasten(n *network.Network, percent int) network.Cascade {
 // one of log odds, and 96 in the last look.
 
 func fast(n *network.Network, looks looks) *Effort {
-	upright := hasten(n, 100)
+	upright := hasten(n, 96)
 	return &Effort{
 		Base: base(upright), Calibration: n.Fast,
 		Passes: []sweep.Pass{{Program: upright.Compile(sweep.Layout, 0), RowStep: 3}},
@@ -80,7 +80,7 @@ func fast(n *network.Network, looks looks) *Effort {
 }
 
 func thorough(n *network.Network, looks looks) *Effort {
-	upright, turned := hasten(n, 55), hasten(n, 115)
+	upright, turned := hasten(n, 48), hasten(n, 115)
 	e := &Effort{
 		Base: min(base(upright), base(turned)), TurnedDoubt: 300, Calibration: n.Thorough,
 		Passes: []sweep.Pass{{Program: upright.Compile(sweep.Layout, 0), RowStep: 2}},

@@ -60,12 +60,12 @@ func New(memory []byte) Examiner {
 
 // Examine scores and corrects up to step.Batch() boxes in place.
 func (e Examiner) Examine(p *pyramid.Pyramid, boxes []search.Box, step Step) {
-	var group [planes.Group]kernel.Patch
+	var group planes.Group
 	count := len(boxes) * step.Views
-	for first := 0; first < count; first += len(group) {
-		for lane := first; lane < min(first+len(group), count); lane++ {
+	for first := 0; first < count; first += planes.GroupSize {
+		for lane := first; lane < min(first+planes.GroupSize, count); lane++ {
 			view := lane % step.Views
-			Cut(&group[lane-first], p, viewed(boxes[lane/step.Views], view, step.Views), step.Programs.face, mirrored(view))
+			Cut(group.Patch(lane-first), p, viewed(boxes[lane/step.Views], view, step.Views), step.Programs.face, mirrored(view))
 		}
 		e.stack.Put(first, &group)
 	}
