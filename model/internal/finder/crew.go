@@ -1,18 +1,20 @@
 package finder
 
 import (
-	"sync"
+	"runtime"
 	"sync/atomic"
 )
 
-// crew shares numbered jobs between the caller and some waiting goroutines,
-// without allocating.
+// crew shares numbered jobs between the caller and some goroutines, without
+// allocating. Waking a thread takes as long as a job, so once woken they poll
+// for the frame's further jobs until told to rest.
 type crew struct {
-	wake []chan struct{}
-	done sync.WaitGroup
-	next atomic.Int32
-	jobs int
-	work func(member, job int)
+	wake       []chan struct{}
+	awake      atomic.Bool
+	unclaimed  atomic.Int32
+	unfinished atomic.Int32
+	jobs       int
+	work       func(member, job int)
 }
 
 func newCrew(members int) *crew {
@@ -21,30 +23,43 @@ func newCrew(members int) *crew {
 		c.wake[i] = make(chan struct{}, 1)
 		go func(wake <-chan struct{}) {
 			for range wake {
-				c.drain(i + 1)
-				c.done.Done()
+				for ; c.awake.Load(); runtime.Gosched() {
+					c.drain(i + 1)
+				}
 			}
 		}(c.wake[i])
 	}
 	return c
 }
 
+// run returns when all the jobs are done. Call rest after the last run.
 func (c *crew) run(jobs int, work func(member, job int)) {
 	c.jobs, c.work = jobs, work
-	c.next.Store(0)
-	for _, wake := range c.wake[:min(len(c.wake), max(jobs-1, 0))] {
-		c.done.Add(1)
-		wake <- struct{}{}
+	c.unfinished.Store(int32(jobs))
+	c.unclaimed.Store(int32(jobs))
+	if jobs > 1 && !c.awake.Swap(true) {
+		for _, wake := range c.wake {
+			select {
+			case wake <- struct{}{}:
+			default:
+			}
+		}
 	}
-	c.drain(0)
-	c.done.Wait()
+	for c.drain(0); c.unfinished.Load() > 0; {
+		runtime.Gosched()
+	}
 }
 
 func (c *crew) drain(member int) {
-	for job := int(c.next.Add(1)) - 1; job < c.jobs; job = int(c.next.Add(1)) - 1 {
-		c.work(member, job)
+	for left := c.unclaimed.Load(); left > 0; left = c.unclaimed.Load() {
+		if c.unclaimed.CompareAndSwap(left, left-1) {
+			c.work(member, c.jobs-int(left))
+			c.unfinished.Add(-1)
+		}
 	}
 }
+
+func (c *crew) rest() { c.awake.Store(false) }
 
 // close leaves the caller to do all jobs from now on.
 func (c *crew) close() {

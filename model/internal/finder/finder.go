@@ -42,10 +42,10 @@ type Finder struct {
 
 	// The jobs in hand, and the crew's functions for them, which are bound
 	// once because binding allocates.
-	tiles                   []sweep.Tile
-	boxes                   []search.Box
-	step                    look.Step
-	sweepTile, examineBatch func(member, job int)
+	tiles                                []sweep.Tile
+	boxes                                []search.Box
+	step                                 look.Step
+	sweepTile, sortWindows, examineBatch func(member, job int)
 }
 
 // capacities returns how many windows and candidates are kept. Both leave
@@ -88,6 +88,7 @@ func New(e *Effort, l search.Limits) *Finder {
 		m := &f.members[member]
 		m.sweeper.Sweep(f.pyramid, f.tiles[job], e.Passes, m.found)
 	}
+	f.sortWindows = func(_, job int) { f.members[job].windows.Trim() }
 	f.examineBatch = func(member, job int) {
 		rest := f.boxes[job*f.step.Batch():]
 		f.members[member].examiner.Examine(f.pyramid, rest[:min(len(rest), f.step.Batch())], f.step)
@@ -137,12 +138,12 @@ func (f *Finder) Pyramid() *pyramid.Pyramid { return f.pyramid }
 // Candidates returns the boxes that pass every step, best first, with raw
 // scores. Training mines its non-faces with it.
 func (f *Finder) Candidates(region search.Region) []search.Box {
+	defer f.crew.rest()
 	f.tiles = f.plan.Tiles(f.tiles[:0], region)
 	f.crew.run(len(f.tiles), f.sweepTile)
+	f.crew.run(len(f.members), f.sortWindows)
 	for _, other := range f.members[1:] {
-		for _, box := range other.windows.Take() {
-			f.members[0].found(box)
-		}
+		f.members[0].windows.Absorb(other.windows)
 	}
 	f.boxes = f.merger.Average(f.members[0].windows.Take(), sameWindow, f.effort.Base)
 	for i, step := range f.effort.Steps {

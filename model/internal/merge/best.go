@@ -37,20 +37,37 @@ func NewBest(limit int) *Best { return &Best{make([]search.Box, 0, BestCapacity(
 // Add offers a box.
 func (b *Best) Add(box search.Box) {
 	if len(b.boxes) == cap(b.boxes) {
-		b.trim()
+		b.Trim()
 	}
 	b.boxes = append(b.boxes, box)
 }
 
-func (b *Best) trim() {
+// Trim sorts the boxes, and drops those past the limit.
+func (b *Best) Trim() {
 	Sort(b.boxes)
 	b.boxes = b.boxes[:min(len(b.boxes), b.limit)]
+}
+
+// Absorb moves another's boxes here. Both must have been trimmed.
+func (b *Best) Absorb(other *Best) {
+	ours, theirs := b.boxes, other.boxes
+	b.boxes, other.boxes = ours[:min(len(ours)+len(theirs), b.limit)], theirs[:0]
+	for len(theirs) > 0 {
+		to, worst := len(ours)+len(theirs)-1, &theirs
+		if len(ours) > 0 && order(ours[len(ours)-1], theirs[len(theirs)-1]) > 0 {
+			worst = &ours
+		}
+		if to < b.limit {
+			b.boxes[to] = (*worst)[len(*worst)-1]
+		}
+		*worst = (*worst)[:len(*worst)-1]
+	}
 }
 
 // Take returns the boxes, best first, and starts afresh. They are valid until
 // the next Add.
 func (b *Best) Take() []search.Box {
-	b.trim()
+	b.Trim()
 	taken := b.boxes
 	b.boxes = b.boxes[:0]
 	return taken

@@ -46,9 +46,13 @@ func TestAverageWeighsByScoreAndKeepsTurnedBoxesApart(t *testing.T) {
 
 func TestBestKeepsTheBestInAnyOrder(t *testing.T) {
 	boxes, best := randomBoxes(rand.New(rand.NewPCG(2, 2)), 500), NewBest(20)
-	for _, box := range boxes {
-		best.Add(box)
+	other := NewBest(20)
+	for i, box := range boxes {
+		[]*Best{best, other}[i%2].Add(box)
 	}
+	best.Trim()
+	other.Trim()
+	best.Absorb(other)
 	Sort(boxes)
 	if got := best.Take(); !slices.Equal(got, boxes[:20]) {
 		t.Errorf("got %v, want %v", got, boxes[:20])
