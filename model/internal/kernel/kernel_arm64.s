@@ -256,28 +256,30 @@ pixels:
 	CBNZ   R6, pixels
 	RET
 
-// TESTS moves R0 past a table. It leaves the outcomes in V(n) to V(n+3), which
-// are a to d, and the weights in w. The Cortex-A53 runs in order, so nothing is
-// used straight after it is made.
-#define TESTS(n, a, b, c, d, w) \
-	LDPW   8(R0), (R6, R7);                      \
-	LDPW   16(R0), (R8, R9);                     \
-	LDPW   24(R0), (R10, R11);                   \
-	LDPW.P Table_Margins(R0), (R4, R5);          \
-	LDR_Q(6, 2, n+1); LDR_Q(7, 2, 1);            \
-	LDR_Q(4, 2, n); LDR_Q(5, 2, 0);              \
-	LDR_Q(8, 2, n+2); LDR_Q(9, 2, 2);            \
-	LDR_Q(10, 2, n+3); LDR_Q(11, 2, 3);          \
-	VLD4R.P 16(R0), [V4.S4, V5.S4, V6.S4, V7.S4]; \
-	VSUB V0.B16, a, a;                           \
-	VSUB V1.B16, b, b;                           \
-	VSUB V2.B16, c, c;                           \
-	VSUB V3.B16, d, d;                           \
-	CMGT_B(4, n, n); CMGT_B(5, n+1, n+1);        \
-	CMGT_B(6, n+2, n+2); CMGT_B(7, n+3, n+3);    \
-	VLD1.P 16(R0), [w];                          \
-	VSRI $1, b, a;                               \
-	VSRI $1, d, c
+// The Cortex-A53 runs in order, so a table's offsets are loaded a table early,
+// and nothing is used straight after it is made.
+#define OFFSETS(table) \
+	LDPW (table*Table__size)(R0), (R4, R5);    \
+	LDPW (table*Table__size+8)(R0), (R6, R7);  \
+	LDPW (table*Table__size+16)(R0), (R8, R9); \
+	LDPW (table*Table__size+24)(R0), (R10, R11)
+
+// POINTS loads each test's first point into V(n) to V(n+3), and its second into
+// V0 to V3. R12 points at the margins, and moves on by step.
+#define POINTS(n, step) \
+	LDR_Q(4, 2, n); LDR_Q(5, 2, 0);    \
+	LDR_Q(6, 2, n+1); LDR_Q(7, 2, 1);  \
+	LDR_Q(8, 2, n+2); LDR_Q(9, 2, 2);  \
+	LDR_Q(10, 2, n+3); LDR_Q(11, 2, 3); \
+	VLD4R.P (R12)(step), [V4.S4, V5.S4, V6.S4, V7.S4]
+
+#define WEIGHTS(table, f) FMOVQ (table*Table__size+Table_Weights)(R0), f
+
+#define SUBTRACT(n) SUB_B(0, n, n); SUB_B(1, n+1, n+1); SUB_B(2, n+2, n+2); SUB_B(3, n+3, n+3)
+
+#define COMPARE(n) CMGT_B(4, n, n); CMGT_B(5, n+1, n+1); CMGT_B(6, n+2, n+2); CMGT_B(7, n+3, n+3)
+
+#define PAIR(n) SRI_B(1, n+1, n); SRI_B(1, n+3, n+2)
 
 // V8 and V9 hold the scores.
 TEXT ·scanVector(SB), NOSPLIT, $0-33
@@ -286,48 +288,54 @@ TEXT ·scanVector(SB), NOSPLIT, $0-33
 	MOVD planes+16(FP), R2
 	MOVD scores+24(FP), R3
 	VLD1 (R3), [V8.H8, V9.H8]
-	MOVD $0x7fff, R4
+	MOVD $0x8000, R4
 	VDUP R4, V10.H8
-	MOVD $(Stage__size-Stage_Threshold), R12
+	ADD  $Table_Margins, R0, R12
+	MOVD $Table__size, R13
+	MOVD $(Stage_Threshold-3*Table__size-Table_Margins), R14
+	MOVD $(Stage__size-Stage_Threshold+Table_Margins), R15
 
 stage:
-	TESTS(16, V16.B16, V17.B16, V18.B16, V19.B16, V11.B16)
-	TESTS(20, V20.B16, V21.B16, V22.B16, V23.B16, V12.B16)
-	TESTS(24, V24.B16, V25.B16, V26.B16, V27.B16, V13.B16)
-	TESTS(28, V28.B16, V29.B16, V30.B16, V31.B16, V14.B16)
+	OFFSETS(0)
+	POINTS(16, R13); OFFSETS(1); WEIGHTS(0, F11); SUBTRACT(16); COMPARE(16)
+	POINTS(20, R13); OFFSETS(2); WEIGHTS(1, F12); SUBTRACT(20); PAIR(16); COMPARE(20)
+	POINTS(24, R13); OFFSETS(3); WEIGHTS(2, F13); SUBTRACT(24); PAIR(20); COMPARE(24)
+	POINTS(28, R14); WEIGHTS(3, F14)
+	VLD1R.P (R12)(R15), [V15.H8]
+	SUBTRACT(28); PAIR(24); COMPARE(28)
 	VSRI  $2, V18.B16, V16.B16
 	VSRI  $2, V22.B16, V20.B16
 	VSRI  $2, V26.B16, V24.B16
-	VSRI  $2, V30.B16, V28.B16
-	VLD1R.P (R0)(R12), [V4.H8]
+	PAIR(28)
 	VUSHR $4, V16.B16, V16.B16
 	VUSHR $4, V20.B16, V20.B16
 	VUSHR $4, V24.B16, V24.B16
-	VUSHR $4, V28.B16, V28.B16
+	VSRI  $2, V30.B16, V28.B16
 	VTBL  V16.B16, [V11.B16], V0.B16
 	VTBL  V20.B16, [V12.B16], V1.B16
 	VTBL  V24.B16, [V13.B16], V2.B16
-	VTBL  V28.B16, [V14.B16], V3.B16
+	VUSHR $4, V28.B16, V28.B16
 	VADD  V1.B16, V0.B16, V0.B16
-	VADD  V3.B16, V2.B16, V2.B16
+	VTBL  V28.B16, [V14.B16], V3.B16
 	VADD  V2.B16, V0.B16, V2.B16
+	VADD  V3.B16, V2.B16, V2.B16
 	SXTL_B(LOW, 2, 0); SXTL_B(HIGH, 2, 1)
 	SQADD_H(0, 8, 8); SQADD_H(1, 9, 9)
-	CMGT_H(8, 4, 0); CMGT_H(9, 4, 1)
-	VAND  V0.B16, V1.B16, V2.B16
+	CMGE_H(15, 8, 0); CMGE_H(15, 9, 1)
+	ADDHN_H(1, 0, 2)
 
 	// A failed lane's ceiling is Rejected; another's is the highest score.
-	VEOR V10.B16, V0.B16, V0.B16
-	VEOR V10.B16, V1.B16, V1.B16
-	XTN_H(2, 2)
-	SMIN_H(0, 8, 8); SMIN_H(1, 9, 9)
+	VEOR  V10.B16, V0.B16, V0.B16
+	VEOR  V10.B16, V1.B16, V1.B16
 	FMOVD F2, R4
+	SMIN_H(0, 8, 8); SMIN_H(1, 9, 9)
+	ADD   $Stage__size, R0
 	SUBS  $1, R1
-	CCMN  NE, R4, $1, $4
+	CCMP  NE, R4, $0, $4
 	BNE   stage
 
 	VST1 [V8.H8, V9.H8], (R3)
-	CMN  $1, R4
+	CMP  $0, R4
 	CSET NE, R4
 	MOVB R4, ret+32(FP)
 	RET

@@ -1,5 +1,5 @@
-// Instructions that Go's assembler lacks. Operands are register numbers, in
-// Go's order: the destination comes last.
+// Instructions that Go's assembler lacks, or that macros need by number. Operands
+// are register numbers, in Go's order: the destination comes last.
 
 #define OP(code, m, n, d) WORD $((code) | ((m)<<16) | ((n)<<5) | (d))
 
@@ -8,7 +8,10 @@
 #define UQADD_B(m, n, d)    OP(0x6e200c00, m, n, d)
 #define UQSUB_B(m, n, d)    OP(0x6e202c00, m, n, d) // n - m
 #define CMGT_B(m, n, d)     OP(0x4e203400, m, n, d) // n > m
-#define CMGT_H(m, n, d)     OP(0x4e603400, m, n, d)
+#define CMGE_H(m, n, d)     OP(0x4e603c00, m, n, d) // n >= m
+#define SUB_B(m, n, d)      OP(0x6e208400, m, n, d) // n - m
+#define SRI_B(bits, n, d)   OP(0x6f004400, 16-bits, n, d)
+#define ADDHN_H(m, n, d)    OP(0x0e204000, m, n, d)
 #define SMIN_H(m, n, d)     OP(0x4e606c00, m, n, d)
 #define SQADD_H(m, n, d)    OP(0x4e600c00, m, n, d)
 #define SQRDMULH_H(m, n, d) OP(0x6e60b400, m, n, d)
