@@ -110,6 +110,42 @@ pixels:
 	VZEROUPPER
 	RET
 
+DATA evensThenOdds<>+0(SB)/8, $0x0e0c0a0806040200
+DATA evensThenOdds<>+8(SB)/8, $0x0f0d0b0907050301
+GLOBL evensThenOdds<>(SB), RODATA|NOPTR, $16
+
+TEXT ·splitVector(SB), NOSPLIT, $0-40
+	MOVQ           dst+0(FP), DI
+	MOVQ           src+8(FP), SI
+	MOVQ           width+16(FP), BX
+	MOVQ           rows+24(FP), CX
+	MOVQ           stride+32(FP), DX
+	VBROADCASTI128 evensThenOdds<>(SB), Y8
+	SHRQ           $1, BX
+	MOVQ           DX, R8
+	SHRQ           $1, R8
+	ADDQ           DI, R8
+
+row:
+	XORL AX, AX
+
+column:
+	VMOVDQU      (SI)(AX*2), Y0
+	VPSHUFB      Y8, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVDQU      X0, (DI)(AX*1)
+	VEXTRACTI128 $1, Y0, (R8)(AX*1)
+	ADDQ         $16, AX
+	CMPQ         AX, BX
+	JLT          column
+	ADDQ         DX, SI
+	ADDQ         DX, DI
+	ADDQ         DX, R8
+	DECQ         CX
+	JNZ          row
+	VZEROUPPER
+	RET
+
 TEXT ·halveVector(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI

@@ -92,6 +92,30 @@ pixels:
 	BNE   pixels
 	RET
 
+TEXT ·splitVector(SB), NOSPLIT, $0-20
+	MOVW dst+0(FP), R0
+	MOVW src+4(FP), R1
+	MOVW width+8(FP), R3
+	MOVW rows+12(FP), R4
+	MOVW stride+16(FP), R5
+	SUB  R3>>1, R5, R6
+	SUB  R3, R5, R7
+
+row:
+	ADD R5>>1, R0, R2
+	ADD R3, R1, R8
+
+column:
+	LOAD_PAIRS32(1, NEXT, 0)
+	CMP   R8, R1
+	STORE16(0, 0, NEXT); STORE16(2, 2, NEXT)
+	BNE   column
+	ADD   R6, R0
+	ADD   R7, R1
+	SUB.S $1, R4
+	BNE   row
+	RET
+
 TEXT ·halveVector(SB), NOSPLIT, $0-16
 	MOVW dst+0(FP), R0
 	MOVW src+4(FP), R1

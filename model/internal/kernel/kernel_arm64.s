@@ -101,6 +101,31 @@ pixels:
 	BNE    pixels
 	RET
 
+TEXT ·splitVector(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD width+16(FP), R3
+	MOVD rows+24(FP), R4
+	MOVD stride+32(FP), R5
+	SUB  R3>>1, R5, R6
+	SUB  R3, R5, R7
+
+row:
+	ADD R5>>1, R0, R2
+	ADD R3, R1, R8
+
+column:
+	VLD2.P 32(R1), [V0.B16, V1.B16]
+	CMP    R8, R1
+	VST1.P [V0.B16], 16(R0)
+	VST1.P [V1.B16], 16(R2)
+	BNE    column
+	ADD    R6, R0
+	ADD    R7, R1
+	SUBS   $1, R4
+	BNE    row
+	RET
+
 TEXT ·halveVector(SB), NOSPLIT, $0-32
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1

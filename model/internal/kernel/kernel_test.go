@@ -113,6 +113,17 @@ func TestVectorKernelsRunWhereTheCPUHasThem(t *testing.T) {
 	t.Logf("%d lanes", Lanes)
 }
 
+func TestSplitEqualsItsTwin(t *testing.T) {
+	eachSeed(t, func(r *rand.Rand) bool {
+		src := fencedImage(t, r, BlockAlign*(1+r.IntN(5)), 1+r.IntN(6))
+		got, block := fenced(t, r, src.size()+src.Stride/2-src.Width/2), Block{src.Width, src.Height, src.Stride}
+		want := slices.Clone(got)
+		Split(got, src.Pix, block)
+		splitPlain(want, src.Pix, block)
+		return bytes.Equal(got, want) && got[3] == src.Pix[6] && got[src.Stride/2+3] == src.Pix[7]
+	})
+}
+
 func TestHalveEqualsItsTwin(t *testing.T) {
 	eachSeed(t, func(r *rand.Rand) bool {
 		src := fencedImage(t, r, 2+r.IntN(200), 2+r.IntN(9))

@@ -62,6 +62,7 @@
 #define LOAD32(r, then, d)           MEMORY(0xf4200200, r, then, d)
 #define LOAD_WORD_ALL(r, then, d)    MEMORY(0xf4a00ca0, r, then, d)
 #define LOAD_PAIRS(r, then, d)       MEMORY(0xf4200800, r, then, d)
+#define LOAD_PAIRS32(r, then, d)     MEMORY(0xf4200300, r, then, d)
 #define LOAD_PAIR(lane, r, then, d)  MEMORY(0xf4a00100|((lane)<<5), r, then, d)
 #define STORE8(d, r, then)           MEMORY(0xf4000700, r, then, d)
 #define STORE16(d, r, then)          MEMORY(0xf4000a00, r, then, d)

@@ -13,6 +13,9 @@ func edgeVector(dst, src *byte, step, width, rows, stride int)
 //go:noescape
 func toneVector(dst, src *byte, step, width, rows, stride int)
 
+//go:noescape
+func splitVector(dst, src *byte, width, rows, stride int)
+
 // halveVector writes one row of at least 16 pixels.
 //
 //go:noescape
