@@ -40,11 +40,45 @@ func Crop(m *image.Gray, r image.Rectangle) kernel.Image {
 
 // Build halves the frame, which must outlive its use here.
 func (p *Pyramid) Build(frame kernel.Image) {
+	for band := range p.Start(frame) {
+		p.HalveBand(band)
+	}
+	p.Finish()
+}
+
+// A band of the frame goes through several halvings while it is in the cache.
+const (
+	bandHalvings = 4
+	bandRows     = 4 << bandHalvings
+)
+
+// Start, [Pyramid.HalveBand] and [Pyramid.Finish] are Build in steps, so that
+// threads can share the bands. Start returns their number.
+func (p *Pyramid) Start(frame kernel.Image) (bands int) {
 	p.octaves[0], p.count = frame, 1
 	for free := p.memory; min(frame.Width, frame.Height)/2 >= SmallestSide; p.count++ {
-		half := kernel.Image{Pix: free, Width: frame.Width / 2, Height: frame.Height / 2, Stride: frame.Width / 2}
-		kernel.Halve(half, frame)
-		p.octaves[p.count], frame, free = half, half, free[half.Width*half.Height:]
+		frame = kernel.Image{Pix: free, Width: frame.Width / 2, Height: frame.Height / 2, Stride: frame.Width / 2}
+		p.octaves[p.count], free = frame, free[frame.Width*frame.Height:]
+	}
+	return (p.octaves[0].Height + bandRows - 1) / bandRows
+}
+
+// HalveBand fills one band of the larger octaves.
+func (p *Pyramid) HalveBand(band int) {
+	for i := 1; i < min(p.count, bandHalvings+1); i++ {
+		half, whole, top := p.octaves[i], p.octaves[i-1], band*bandRows>>i
+		if half.Height = min(half.Height-top, bandRows>>i); half.Height <= 0 {
+			return
+		}
+		half.Pix, whole.Pix, whole.Height = half.Pix[top*half.Stride:], whole.Pix[2*top*whole.Stride:], 2*half.Height
+		kernel.Halve(half, whole)
+	}
+}
+
+// Finish fills the smaller octaves.
+func (p *Pyramid) Finish() {
+	for i := bandHalvings + 1; i < p.count; i++ {
+		kernel.Halve(p.octaves[i], p.octaves[i-1])
 	}
 	coarse, darkest := p.octaves[max(p.count-2, 0)], byte(255)
 	for y := range coarse.Height {
