@@ -70,7 +70,9 @@ func TestBadFilesAreRefusedByNameAndCause(t *testing.T) {
 		{[]byte("<html>404</html>"), "not a Snowface model"},
 		{modelfile.File{Kind: 77}.Encode(), "kind 77"},
 		{modelfile.File{Kind: modelfile.Conjunctive, Window: 24}.Encode(), "window"},
-		{modelfile.File{Kind: modelfile.Conjunctive, Window: 32, Payload: good[16:300]}.Encode(), "ends early"},
+		{modelfile.File{Version: 1, Kind: modelfile.Conjunctive, Window: 32, Payload: good[16:300]}.Encode(), "ends early"},
+		{modelfile.File{Kind: modelfile.Conjunctive, Window: 32, Payload: make([]byte, 30)}.Encode(), "ends early"},
+		{modelfile.File{Kind: modelfile.Conjunctive, Window: 32, Payload: make([]byte, 300)}.Encode(), "calibration"},
 	} {
 		path := filepath.Join(t.TempDir(), "mine.snow")
 		if err := os.WriteFile(path, c.data, 0o600); err != nil {

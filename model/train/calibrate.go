@@ -20,10 +20,10 @@ const pixelsPerAlarm = 10_700_000
 // calibrate sets each preset's scores so that 0.5 gives the rate of false
 // alarms above, and 0.25 ten times as many.
 func calibrate(ctx context.Context, n *network.Network, set *dataset.Set, progress Progress) (err error) {
-	for preset, calibration := range []*network.Calibration{model.Fast: &n.Fast, model.Thorough: &n.Thorough} {
+	for preset, calibration := range []*network.Calibration{model.Fast: &n.Fast.Calibration, model.Thorough: &n.Thorough.Calibration} {
 		*calibration, err = CalibratePreset(ctx, set, model.Preset(preset), func(c network.Calibration) []byte {
 			trial := *n
-			trial.Fast, trial.Thorough = c, c
+			trial.Fast.Calibration, trial.Thorough.Calibration = c, c
 			return trial.Encode()
 		}, progress)
 		if err != nil {

@@ -38,7 +38,7 @@ func NewClassifier(ctx context.Context, faces, nonFaces []kernel.Patch, stages i
 		cascade[i] = t.judgeStage(chooser, JudgeRecipe{Unit: 64, Caution: 0.5, Hopeless: 4}, i)
 		cascade[i].Threshold = kernel.NoThreshold
 	}
-	return Classifier{cascade.Compile(planes.StackLayout(lanes), 0)}, nil
+	return Classifier{cascade.Compile(planes.StackLayout(lanes))}, nil
 }
 
 // Scores returns a score for each patch, higher for a face.

@@ -27,15 +27,6 @@ type source func(s *studio, r *rand.Rand, to []example) []example
 // the larger cost.
 const takes = 2
 
-// tilt is the roll of a face against an upright window: mostly slight, but up
-// to where a quarter-turned window takes over.
-func tilt(r *rand.Rand) float32 {
-	if chance(r, 0.2) {
-		return radians(between(r, -48, 48))
-	}
-	return radians(10 * r.NormFloat64())
-}
-
 func shaken(r *rand.Rand, box search.Box, shift, grow, roll float64) search.Box {
 	box.X += box.Size * float32(shift*r.NormFloat64())
 	box.Y += box.Size * float32(shift*r.NormFloat64())
@@ -53,31 +44,34 @@ func (e *example) tone(black byte) {
 }
 
 // sweepFaces gives faces as the nearest window of the sweep's grid sees them.
-func sweepFaces(s *studio, r *rand.Rand, to []example) []example {
-	for _, box := range slices.Repeat(s.crowd(r, false), takes) {
-		box.Roll = tilt(r)
-		sin, cos := math.Sincos(float64(box.Roll))
-		pixel := float64(box.Size) / network.SweepFace
-		x, y := pixel*between(r, -0.5, 0.5), pixel*between(r, -1.6, 1.6)
-		box.X += float32(x*cos - y*sin)
-		box.Y += float32(x*sin + y*cos)
-		box.Size *= float32(math.Exp2(between(r, -0.28, 0.28)))
-		var e example
-		s.staged.Sample(&e.patch, box, network.SweepFace, false)
-		// The frame around this face may have had anything darker in it, or nothing.
-		e.tone(byte(r.Float64() * float64(pyramid.VeilOver(slices.Min(e.patch[:])))))
-		to = append(to, e)
+func sweepFaces(from cast) source {
+	return func(s *studio, r *rand.Rand, to []example) []example {
+		for _, box := range slices.Repeat(s.crowd(r, from), takes) {
+			box.Roll = from.window(r, box.Roll)
+			sin, cos := math.Sincos(float64(box.Roll))
+			pixel := float64(box.Size) / network.SweepFace
+			x, y := pixel*between(r, -1, 1), pixel*between(r, -1.3, 1.3)
+			box.X += float32(x*cos - y*sin)
+			box.Y += float32(x*sin + y*cos)
+			box.Size *= float32(math.Exp2(between(r, -0.28, 0.28)))
+			var e example
+			s.staged.Sample(&e.patch, box, network.SweepFace, false)
+			// The frame around this face may have had anything darker in it, or nothing.
+			e.tone(byte(r.Float64() * float64(pyramid.VeilOver(slices.Min(e.patch[:])))))
+			to = append(to, e)
+		}
+		return to
 	}
-	return to
 }
 
 // sweepNonFaces gives random windows that the cascade so far accepts.
 func sweepNonFaces(cascade network.Cascade) source {
 	const perShot = 200
-	passes := []sweep.Pass{{Program: cascade.Compile(sweep.Layout, 0), RowStep: 2}}
+	rowStep := 2
 	if len(cascade) < 8 {
-		passes[0].RowStep = 12 // there is no lack of windows yet
+		rowStep = 8 // there is no lack of windows yet
 	}
+	passes := []sweep.Pass{sweep.Unbranched(cascade, rowStep)}
 	return func(s *studio, r *rand.Rand, to []example) []example {
 		staged := s.scene(r)
 		s.staged.Build(staged.picture)
@@ -93,7 +87,7 @@ func sweepNonFaces(cascade network.Cascade) source {
 				kept[i] = box
 			}
 		}
-		for _, tile := range (sweep.Plan{Smallest: staged.smallest}).Tiles(nil, staged.region()) {
+		for _, tile := range (sweep.Plan{Smallest: staged.smallest, Overhang: network.MaxOverhang}).Tiles(nil, staged.region()) {
 			s.sweeper.Sweep(s.staged, tile, passes, keep)
 		}
 		for _, box := range kept {
@@ -108,9 +102,9 @@ func sweepNonFaces(cascade network.Cascade) source {
 
 // lookFaces gives faces as the sweep proposes them and earlier looks pass them
 // on. Correctors see a wider spread of errors than judges do.
-func lookFaces(earlier []look.Step, face uint8, spread float64, oneWay bool) source {
+func lookFaces(from cast, earlier []look.Step, face uint8, spread float64) source {
 	return func(s *studio, r *rand.Rand, to []example) []example {
-		truths := slices.Repeat(s.crowd(r, oneWay), takes)
+		truths := slices.Repeat(s.crowd(r, from), takes)
 		boxes := make([]search.Box, len(truths))
 		for i, truth := range truths {
 			boxes[i] = shaken(r, truth, 0.055*spread, 0.12*spread, 0)

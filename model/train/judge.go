@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"slices"
 
 	"snowface/model/internal/kernel"
 	"snowface/model/internal/network"
@@ -14,15 +15,16 @@ type judgeSources struct {
 	nonFaces func(soFar network.Cascade) source
 }
 
-// judge trains a cascade that tells faces from non-faces. Each stage is chosen
-// and learnt on the examples that the stages before it find hardest.
-func (t *trainer) judge(recipe JudgeRecipe, space conjunction.Space, from judgeSources, step func()) network.Cascade {
+// judge trains a cascade that tells faces from non-faces, going on from a trunk
+// if there is one. Each stage is chosen and learnt on the examples that the
+// stages before it find hardest.
+func (t *trainer) judge(recipe JudgeRecipe, trunk network.Cascade, from judgeSources, step func()) network.Cascade {
 	faces, nonFaces := &t.pools[0], &t.pools[1]
 	nonFaces.members = nil
-	chooser := conjunction.NewChooser(space, t.recipe.Candidates, t.random)
-	var cascade network.Cascade
+	chooser := conjunction.NewChooser(conjunction.Space{Radius: recipe.Radius}, t.recipe.Candidates, t.random)
+	cascade := slices.Clone(trunk)
 	alive, nextRefill := 0, 0
-	for len(cascade) < recipe.Stages && t.ctx.Err() == nil {
+	for len(cascade) < len(trunk)+recipe.Stages && t.ctx.Err() == nil {
 		if len(cascade) >= nextRefill || alive < len(nonFaces.members)/3 {
 			nextRefill = len(cascade) + min(max(len(cascade)/2, recipe.RefillEvery/4), recipe.RefillEvery)
 			faces.members = nil
@@ -39,7 +41,7 @@ func (t *trainer) judge(recipe JudgeRecipe, space conjunction.Space, from judgeS
 		cascade = append(cascade, stage)
 		step()
 	}
-	return cascade
+	return cascade[len(trunk):]
 }
 
 // fewestExamples is the least that a stage can be learnt from.
@@ -131,19 +133,4 @@ func mistakeOdds(faces, nonFaces []bin, recipe JudgeRecipe) *[2][1 << 16]float64
 		odds[0][uint16(b.score)] /= 1 + math.Exp(min((low-float64(b.score))/recipe.Unit-recipe.Hopeless, 50))
 	}
 	return odds
-}
-
-// hasty returns higher thresholds for a finished cascade, which lose more faces.
-func (t *trainer) hasty(cascade network.Cascade, from source, loss float64) []int16 {
-	faces := &t.pools[0]
-	faces.members = nil
-	t.gather(faces, from, nil, quota{t.recipe.Pool, t.recipe.Pool}, 2*t.recipe.Pool)
-	thresholds := make([]int16, len(cascade))
-	for i, stage := range cascade {
-		faces.activate(stage)
-		faces.add(&stage)
-		thresholds[i] = max(faces.threshold(loss*lossShare(i)), stage.Threshold)
-		faces.reject(thresholds[i])
-	}
-	return thresholds
 }

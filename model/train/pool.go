@@ -55,7 +55,7 @@ type quota struct {
 func (t *trainer) gather(p *pool, from source, cascade network.Cascade, q quota, capacity int) {
 	const round = 32
 	p.members = slices.DeleteFunc(p.members, func(m member) bool { return m.score == rejected })
-	program, seed, floor := cascade.Compile(planes.StackLayout(lanes), 0), t.random.Uint64(), int32(rejected)
+	program, seed, floor := cascade.Compile(planes.StackLayout(lanes)), t.random.Uint64(), int32(rejected)
 	trim := func() {
 		if len(p.members) > capacity {
 			slices.SortStableFunc(p.members, func(a, b member) int { return cmp.Compare(b.score, a.score) })
@@ -129,7 +129,7 @@ func (p *pool) activate(stage network.Stage) {
 		for c := range int8(kernel.Conjunctions) {
 			speller.Tables[2*pair].Weights[c], speller.Tables[2*pair+1].Weights[c] = c, c<<kernel.TestsPerTable
 		}
-		programs[pair] = network.Cascade{speller}.Compile(planes.StackLayout(lanes), 0)
+		programs[pair] = network.Cascade{speller}.Compile(planes.StackLayout(lanes))
 	}
 	p.eachStack(func(stack planes.Stack, members []member) {
 		for pair, program := range programs {

@@ -1,6 +1,9 @@
 package train
 
-import "snowface/model/train/conjunction"
+import (
+	"snowface/model/internal/network"
+	"snowface/model/train/conjunction"
+)
 
 // Recipe holds the sizes and rates of a training run.
 type Recipe struct {
@@ -10,9 +13,10 @@ type Recipe struct {
 	Candidates int // tests tried on each draw
 	Lessons    int // examples shown to the learner for each stage
 
-	Sweep     JudgeRecipe
-	HastyLoss float64 // Sweep.Loss for the fast preset
-	Looks     [3]LookRecipe
+	Sweep        JudgeRecipe // its Stages are the trunk's
+	BranchStages [network.Poses]int
+	HastyLoss    float64 // Sweep.Loss for the hasty thresholds
+	Looks        [3]LookRecipe
 }
 
 // JudgeRecipe describes a cascade that tells faces from non-faces.
@@ -42,10 +46,10 @@ func DefaultRecipe() Recipe {
 	return Recipe{
 		Seed: 1, Pool: 360_000, Draw: 49152, Candidates: 4096, Lessons: 600_000,
 		Sweep: JudgeRecipe{
-			Stages: 192, Radius: 14, Retries: 5, Unit: 24, Caution: 0.5, Hopeless: 3,
+			Stages: 8, Radius: 14, Retries: 5, Unit: 24, Caution: 0.5, Hopeless: 3,
 			Loss: 0.006, RefillEvery: 32, Shots: 9000,
 		},
-		HastyLoss: 0.018,
+		BranchStages: [...]int{88, 88, 88}, HastyLoss: 0.018,
 		Looks: [...]LookRecipe{
 			{Face: 20, CorrectorStages: 56, Judge: JudgeRecipe{
 				Stages: 144, Radius: 17, Unit: 64, Caution: 0.5, Hopeless: 4,
@@ -72,10 +76,13 @@ func (r Recipe) Scaled(share float64) Recipe {
 	scale(&r.Draw, conjunction.DrawMultiple)
 	r.Draw -= r.Draw % conjunction.DrawMultiple
 	for _, judge := range []*JudgeRecipe{&r.Sweep, &r.Looks[0].Judge, &r.Looks[1].Judge, &r.Looks[2].Judge} {
-		scale(&judge.Stages, 12)
+		scale(&judge.Stages, min(judge.Stages, 12))
 		scale(&judge.Retries, 0)
 		scale(&judge.Mined, 0)
 		scale(&judge.Shots, 32)
+	}
+	for i := range r.BranchStages {
+		scale(&r.BranchStages[i], 8)
 	}
 	for i := range r.Looks {
 		scale(&r.Looks[i].CorrectorStages, 2)

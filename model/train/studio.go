@@ -54,14 +54,13 @@ func (s *studio) blank(width, height int) kernel.Image {
 }
 
 // crowd stages random faces side by side in s.staged, and returns their boxes.
-// With oneWay, all that are turned aside look to the right.
-func (s *studio) crowd(r *rand.Rand, oneWay bool) []search.Box {
+func (s *studio) crowd(r *rand.Rand, from cast) []search.Box {
 	const columns, rows = 8, 4
 	sheet := s.blank(columns*tileSide, rows*tileSide)
 	boxes := make([]search.Box, columns*rows)
 	for i := range boxes {
 		left, top := i%columns*tileSide, i/columns*tileSide
-		boxes[i] = s.face(r, oneWay, kernel.Image{Pix: sheet.Pix[top*sheet.Stride+left:], Width: tileSide, Height: tileSide, Stride: sheet.Stride})
+		boxes[i] = s.face(r, from, kernel.Image{Pix: sheet.Pix[top*sheet.Stride+left:], Width: tileSide, Height: tileSide, Stride: sheet.Stride})
 		boxes[i].X += float32(left)
 		boxes[i].Y += float32(top)
 	}
@@ -69,11 +68,11 @@ func (s *studio) crowd(r *rand.Rand, oneWay bool) []search.Box {
 	return boxes
 }
 
-func (s *studio) face(r *rand.Rand, oneWay bool, tile kernel.Image) search.Box {
-	f := s.data.faces[r.IntN(len(s.data.faces))]
+func (s *studio) face(r *rand.Rand, from cast, tile kernel.Image) search.Box {
+	f := from.faces[r.IntN(len(from.faces))]
 	upright := search.Box{X: tileSide / 2, Y: tileSide / 2, Size: tileFace}
 	v := view{upright, tileFace, chance(r, 0.5)}
-	if oneWay && math.Abs(f.label.Yaw) > 0.03 {
+	if from.oneWay && math.Abs(f.label.Yaw) > 0.03 {
 		v.mirrored = f.label.Yaw < 0
 	}
 	if chance(r, 0.6) {

@@ -16,6 +16,7 @@ import (
 
 type trainer struct {
 	ctx     context.Context
+	data    *Data
 	recipe  Recipe
 	random  *rand.Rand
 	studios []*studio
@@ -33,22 +34,24 @@ type part struct {
 func (t *trainer) parts() []part {
 	r := t.recipe
 	parts := []part{{"sweep", r.Sweep.Stages, func(n *network.Network, step func()) {
-		space := conjunction.Space{Radius: r.Sweep.Radius}
-		n.Sweep = t.judge(r.Sweep, space, judgeSources{sweepFaces, sweepNonFaces}, step)
-	}}, {"fast thresholds", 1, func(n *network.Network, step func()) {
-		n.Hasty = t.hasty(n.Sweep, sweepFaces, r.HastyLoss)
-		step()
+		n.Trunk = t.sieve(r.Sweep.Stages, network.Sieve{}, t.data.cast(anyPose), step)
 	}}}
+	for i, name := range [...]string{network.Frontal: "frontal", network.Aside: "turned aside", network.Rolled: "rolled"} {
+		parts = append(parts, part{"sweep, " + name, r.BranchStages[i], func(n *network.Network, step func()) {
+			n.Branches[i] = t.sieve(r.BranchStages[i], n.Trunk, t.data.cast(branchPoses[i]), step)
+		}})
+	}
 	for i, name := range []string{"first look", "second look", "third look"} {
 		recipe := r.Looks[i]
-		space := conjunction.Space{Radius: recipe.Judge.Radius}
 		parts = append(parts, part{name + ", correcting", network.Corrections * recipe.CorrectorStages, func(n *network.Network, step func()) {
+			faces := lookFaces(t.data.cast(anyPose), finder.Before(n, mining, i).Steps, recipe.Face, 1.2)
 			n.Looks[i].Face = recipe.Face
-			n.Looks[i].Correctors = t.correctors(recipe.CorrectorStages, space, lookFaces(finder.Before(n, i).Steps, recipe.Face, 1.2, false), step)
+			n.Looks[i].Correctors = t.correctors(recipe.CorrectorStages, conjunction.Space{Radius: recipe.Judge.Radius}, faces, step)
 		}}, part{name + ", judging", recipe.Judge.Stages, func(n *network.Network, step func()) {
-			earlier := finder.Before(n, i)
+			earlier, all := finder.Before(n, mining, i), t.data.cast(anyPose)
+			all.oneWay = recipe.OneWay
 			nonFaces := func(network.Cascade) source { return lookNonFaces(earlier, recipe.Face) }
-			n.Looks[i].Judge = t.judge(recipe.Judge, space, judgeSources{lookFaces(earlier.Steps, recipe.Face, 1, recipe.OneWay), nonFaces}, step)
+			n.Looks[i].Judge = t.judge(recipe.Judge, nil, judgeSources{lookFaces(all, earlier.Steps, recipe.Face, 1), nonFaces}, step)
 			n.Looks[i].Pivot = t.pools[0].threshold(0.1)
 		}})
 	}
@@ -56,7 +59,7 @@ func (t *trainer) parts() []part {
 }
 
 func newTrainer(ctx context.Context, data *Data, recipe Recipe) *trainer {
-	t := &trainer{ctx: ctx, recipe: recipe}
+	t := &trainer{ctx: ctx, data: data, recipe: recipe}
 	for range parallel.Workers() {
 		t.studios = append(t.studios, newStudio(data))
 	}
@@ -79,7 +82,7 @@ func Train(ctx context.Context, data *Data, recipe Recipe, checkpointPath string
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if len(state.Network.Sweep) == 0 {
+		if len(state.Network.Trunk.Stages) == 0 {
 			return nil, errors.New("too few non-faces to train on: add pictures of the kind empty")
 		}
 		state.PartsDone++
@@ -87,6 +90,7 @@ func Train(ctx context.Context, data *Data, recipe Recipe, checkpointPath string
 			return nil, err
 		}
 	}
+	state.Network.Fast, state.Network.Thorough = fast, thorough
 	if err := calibrate(ctx, &state.Network, data.calibration, progress); err != nil {
 		return nil, err
 	}

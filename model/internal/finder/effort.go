@@ -7,27 +7,43 @@ import (
 	"snowface/model/internal/sweep"
 )
 
-// Effort is how a network is used: what a preset stands for.
+// Effort is a compiled [network.Preset].
 type Effort struct {
-	Passes      []sweep.Pass
-	Base        float32 // the sweep score at which a window weighs nothing
 	Steps       []look.Step
-	TurnedDoubt float32 // taken off the score of a face that leans by over 60°
-	Calibration network.Calibration
+	overhang    uint8
+	passes      []sweep.Pass
+	turnedDoubt float32
+	calibration network.Calibration
 }
 
-// Before returns the effort with which training feeds a look: the sweep at its
-// most lenient, and the looks before that one.
-func Before(n *network.Network, next int) *Effort {
-	e := &Effort{
-		Base:   base(n.Sweep),
-		Passes: []sweep.Pass{{Program: n.Sweep.Compile(sweep.Layout, 0), RowStep: 2}},
+type looks [len(network.Network{}.Looks)]*look.Programs
+
+func compileLooks(n *network.Network) (compiled looks) {
+	for i := range compiled {
+		compiled[i] = look.Compile(&n.Looks[i])
 	}
-	for i := range next {
-		e.Steps = append(e.Steps, look.Step{Programs: look.Compile(&n.Looks[i]), Views: 1, Floor: kernel.NoThreshold})
+	return compiled
+}
+
+func compile(n *network.Network, looks looks, preset network.Preset) *Effort {
+	e := &Effort{overhang: preset.Overhang, passes: sweep.Passes(n, preset.Upright, 0), turnedDoubt: preset.TurnedDoubt, calibration: preset.Calibration}
+	for quarters := 1; quarters < 4; quarters++ {
+		e.passes = append(e.passes, sweep.Passes(n, preset.Turned, quarters)...)
+	}
+	for _, step := range preset.Steps {
+		if step.Views > 0 {
+			e.Steps = append(e.Steps, look.Step{Programs: looks[step.Look], Views: int(step.Views), Carry: step.Carry, Floor: step.Floor})
+		}
 	}
 	return e
 }
 
-// base gives a window that only just passed a little weight.
-func base(c network.Cascade) float32 { return float32(c[len(c)-1].Threshold) - 20 }
+// Before returns the effort with which training feeds a look: a sweep, and the
+// looks before that one at their most lenient.
+func Before(n *network.Network, grid network.Grid, next int) *Effort {
+	preset := network.Preset{Overhang: network.MaxOverhang, Upright: grid}
+	for i := range next {
+		preset.Steps[i] = network.Step{Look: uint8(i), Views: 1, Floor: kernel.NoThreshold}
+	}
+	return compile(n, compileLooks(n), preset)
+}

@@ -42,10 +42,11 @@ type Finder struct {
 
 	// The jobs in hand, and the crew's functions for them, which are bound
 	// once because binding allocates.
-	tiles                                []sweep.Tile
-	boxes                                []search.Box
-	step                                 look.Step
-	sweepTile, sortWindows, examineBatch func(member, job int)
+	tiles                                           []sweep.Tile
+	boxes                                           []search.Box
+	step                                            look.Step
+	batch                                           int
+	halveBand, sweepTile, sortWindows, examineBatch func(member, job int)
 }
 
 // capacities returns how many windows and candidates are kept. Both leave
@@ -73,7 +74,7 @@ func New(e *Effort, l search.Limits) *Finder {
 	windows, candidates := capacities(l)
 	f := &Finder{
 		effort:  e,
-		plan:    sweep.Plan{Smallest: float64(l.MinFace)},
+		plan:    sweep.Plan{Smallest: float64(l.MinFace), Overhang: e.overhang},
 		pyramid: pyramid.New(l.MaxWidth, l.MaxHeight),
 		merger:  merge.New(image.Pt(l.MaxWidth, l.MaxHeight), l.MinFace, candidates),
 		members: make([]member, l.Threads),
@@ -84,14 +85,15 @@ func New(e *Effort, l search.Limits) *Finder {
 		best, planes := merge.NewBest(windows), make([]byte, planesSize())
 		f.members[i] = member{sweep.New(planes), look.New(planes), best, best.Add}
 	}
+	f.halveBand = func(_, job int) { f.pyramid.HalveBand(job) }
 	f.sweepTile = func(member, job int) {
 		m := &f.members[member]
-		m.sweeper.Sweep(f.pyramid, f.tiles[job], e.Passes, m.found)
+		m.sweeper.Sweep(f.pyramid, f.tiles[job], e.passes, m.found)
 	}
 	f.sortWindows = func(_, job int) { f.members[job].windows.Trim() }
 	f.examineBatch = func(member, job int) {
-		rest := f.boxes[job*f.step.Batch():]
-		f.members[member].examiner.Examine(f.pyramid, rest[:min(len(rest), f.step.Batch())], f.step)
+		rest := f.boxes[job*f.batch:]
+		f.members[member].examiner.Examine(f.pyramid, rest[:min(len(rest), f.batch)], f.step)
 	}
 	return f
 }
@@ -106,7 +108,8 @@ func (f *Finder) Find(frame *image.Gray, region search.Region) []search.Box {
 	}
 	crop := surroundings(region).Intersect(frame.Rect)
 	region.Rect = region.Rect.Sub(crop.Min)
-	f.pyramid.Build(pyramid.Crop(frame, crop))
+	f.crew.run(f.pyramid.Start(pyramid.Crop(frame, crop)), f.halveBand)
+	f.pyramid.Finish()
 	boxes := f.Candidates(region)
 	f.pyramid.Release()
 
@@ -118,7 +121,7 @@ func (f *Finder) Find(frame *image.Gray, region search.Region) []search.Box {
 	for i := range boxes {
 		boxes[i].X += float32(crop.Min.X)
 		boxes[i].Y += float32(crop.Min.Y)
-		boxes[i].Score = f.effort.Calibration.Apply(boxes[i].Score)
+		boxes[i].Score = f.effort.calibration.Apply(boxes[i].Score)
 	}
 	return boxes
 }
@@ -145,13 +148,18 @@ func (f *Finder) Candidates(region search.Region) []search.Box {
 	for _, other := range f.members[1:] {
 		f.members[0].windows.Absorb(other.windows)
 	}
-	f.boxes = f.merger.Average(f.members[0].windows.Take(), sameWindow, f.effort.Base)
+	f.boxes = f.merger.Average(f.members[0].windows.Take(), sameWindow)
 	for i, step := range f.effort.Steps {
-		f.step = step
+		if f.step = step; len(f.boxes) == 0 {
+			break
+		}
 		if len(f.boxes) > 4*f.step.Batch() {
 			slices.SortFunc(f.boxes, byPlace)
 		}
-		f.crew.run((len(f.boxes)+f.step.Batch()-1)/f.step.Batch(), f.examineBatch)
+		// Every thread gets as many batches, since the last steps have only a few.
+		rounds := divideUp(len(f.boxes), step.Batch()*len(f.members))
+		f.batch = divideUp(len(f.boxes), rounds*len(f.members))
+		f.crew.run(divideUp(len(f.boxes), f.batch), f.examineBatch)
 		f.boxes = slices.DeleteFunc(f.boxes, func(b search.Box) bool { return b.Score == look.Rejected })
 		if i == len(f.effort.Steps)-1 {
 			f.doubtTurned()
@@ -161,6 +169,8 @@ func (f *Finder) Candidates(region search.Region) []search.Box {
 	}
 	return f.boxes
 }
+
+func divideUp(a, b int) int { return (a + b - 1) / b }
 
 // byPlace puts boxes that read the same rows of the frame together, which keeps
 // a large frame's patches in the cache.
@@ -173,8 +183,8 @@ func byPlace(a, b search.Box) int {
 // down, which are rare where false alarms are not.
 func (f *Finder) doubtTurned() {
 	for i, box := range f.boxes {
-		if f.effort.TurnedDoubt > 0 && math.Cos(float64(box.Roll)) < 0.5 {
-			f.boxes[i].Score -= f.effort.TurnedDoubt
+		if f.effort.turnedDoubt > 0 && math.Cos(float64(box.Roll)) < 0.5 {
+			f.boxes[i].Score -= f.effort.turnedDoubt
 		}
 	}
 }

@@ -24,9 +24,9 @@ type Programs struct {
 // Compile lays a look out for an [Examiner].
 func Compile(l *network.Look) *Programs {
 	layout := planes.StackLayout(kernel.Lanes)
-	compiled := &Programs{face: l.Face, pivot: float32(l.Pivot), judge: l.Judge.Compile(layout, 0)}
+	compiled := &Programs{face: l.Face, pivot: float32(l.Pivot), judge: l.Judge.Compile(layout)}
 	for i, corrector := range l.Correctors {
-		compiled.correctors[i] = corrector.Compile(layout, 0)
+		compiled.correctors[i] = corrector.Compile(layout)
 	}
 	return compiled
 }

@@ -12,8 +12,8 @@ import (
 
 // cluster is a leading box and the weighted sums of those that joined it.
 type cluster struct {
-	x, y, size, weight float32
-	next               int32 // the previous cluster in the same cell, or none
+	x, y, size, roll, weight float32
+	next                     int32 // the previous cluster in the same cell, or none
 }
 
 const none = -1
@@ -44,12 +44,12 @@ func New(frame image.Point, smallestFace, limit int) *Merger {
 }
 
 // Average joins each box, taken best first, to the best leader that it
-// overlaps by more than the given share. A box weighs its score less base. The
+// overlaps by more than the given share. A box weighs its score. The
 // result, in place and best first, has each cluster's mean box and total weight.
-func (m *Merger) Average(boxes []search.Box, overlap, base float32) []search.Box {
-	leaders := m.group(boxes, overlap, base)
+func (m *Merger) Average(boxes []search.Box, overlap float32) []search.Box {
+	leaders := m.group(boxes, overlap)
 	for i, c := range m.clusters {
-		leaders[i] = search.Box{X: c.x / c.weight, Y: c.y / c.weight, Size: c.size / c.weight, Roll: leaders[i].Roll, Score: c.weight}
+		leaders[i] = search.Box{X: c.x / c.weight, Y: c.y / c.weight, Size: c.size / c.weight, Roll: c.roll / c.weight, Score: c.weight}
 	}
 	Sort(leaders)
 	return leaders
@@ -57,10 +57,10 @@ func (m *Merger) Average(boxes []search.Box, overlap, base float32) []search.Box
 
 // Suppress keeps, in place, the leaders that Average would find.
 func (m *Merger) Suppress(boxes []search.Box, overlap float32) []search.Box {
-	return m.group(boxes, overlap, 0)
+	return m.group(boxes, overlap)
 }
 
-func (m *Merger) group(boxes []search.Box, overlap, base float32) []search.Box {
+func (m *Merger) group(boxes []search.Box, overlap float32) []search.Box {
 	leaders := boxes[:0]
 	m.clusters = m.clusters[:0]
 	for _, box := range boxes {
@@ -74,10 +74,11 @@ func (m *Merger) group(boxes []search.Box, overlap, base float32) []search.Box {
 			leaders, m.clusters = append(leaders, box), append(m.clusters, cluster{next: *head})
 			*head = index
 		}
-		c, weight := &m.clusters[index], box.Score-base
+		c, weight := &m.clusters[index], box.Score
 		c.x += float32(weight * box.X)
 		c.y += float32(weight * box.Y)
 		c.size += float32(weight * box.Size)
+		c.roll += float32(weight * box.Roll)
 		c.weight += weight
 	}
 	for _, box := range leaders {

@@ -37,9 +37,9 @@ func TestGridFindsWhatComparingAllPairsFinds(t *testing.T) {
 
 func TestAverageWeighsByScoreAndKeepsTurnedBoxesApart(t *testing.T) {
 	got := New(image.Pt(100, 100), 20, 10).Average([]search.Box{
-		{X: 50, Y: 50, Size: 40, Score: 40}, {X: 50, Y: 50, Size: 40, Roll: 1.5, Score: 30}, {X: 54, Y: 46, Size: 48, Score: 20},
-	}, 0.35, 10)
-	if want := []search.Box{{X: 51, Y: 49, Size: 42, Score: 40}, {X: 50, Y: 50, Size: 40, Roll: 1.5, Score: 20}}; !slices.Equal(got, want) {
+		{X: 50, Y: 50, Size: 40, Score: 30}, {X: 50, Y: 50, Size: 40, Roll: 1.5, Score: 20}, {X: 54, Y: 46, Size: 48, Roll: 0.5, Score: 10},
+	}, 0.35)
+	if want := []search.Box{{X: 51, Y: 49, Size: 42, Roll: 0.125, Score: 40}, {X: 50, Y: 50, Size: 40, Roll: 1.5, Score: 20}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -4,6 +4,7 @@ package modelfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -32,18 +33,21 @@ func (k Kind) String() string {
 	return fmt.Sprintf("kind %d", uint8(k))
 }
 
+// Latest is the format version that is written. All earlier ones are read.
+const Latest = 2
+
 // MaxSize is the largest model file, in bytes.
 const MaxSize = 4 << 20
 
 const (
 	magic        = "SNOWFACE"
-	version      = 1
 	headerSize   = len(magic) + 8
 	checksumSize = 4
 )
 
 // File is the content of a model file.
 type File struct {
+	Version uint16 // zero stands for Latest
 	Kind    Kind
 	Window  uint8 // side of the scanning window in pixels
 	Payload []byte
@@ -51,7 +55,7 @@ type File struct {
 
 // Encode returns the bytes of the file.
 func (f File) Encode() []byte {
-	out := binary.LittleEndian.AppendUint16([]byte(magic), version)
+	out := binary.LittleEndian.AppendUint16([]byte(magic), cmp.Or(f.Version, Latest))
 	out = append(out, byte(f.Kind), f.Window)
 	out = binary.LittleEndian.AppendUint32(out, uint32(len(f.Payload)))
 	out = append(out, f.Payload...)
@@ -71,8 +75,9 @@ func Decode(data []byte) (File, error) {
 		return File{}, errors.New("truncated inside the header")
 	}
 	header := data[len(magic):]
-	if v := binary.LittleEndian.Uint16(header); v != version {
-		return File{}, fmt.Errorf("format version %d, but this release reads version %d", v, version)
+	version := binary.LittleEndian.Uint16(header)
+	if version < 1 || version > Latest {
+		return File{}, fmt.Errorf("format version %d, but this release reads versions 1 to %d", version, Latest)
 	}
 	want := int64(headerSize+checksumSize) + int64(binary.LittleEndian.Uint32(header[4:]))
 	if int64(len(data)) < want {
@@ -85,5 +90,5 @@ func Decode(data []byte) (File, error) {
 	if crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
 		return File{}, errors.New("wrong checksum: the file was altered or damaged")
 	}
-	return File{Kind: Kind(header[2]), Window: header[3], Payload: data[headerSize:end]}, nil
+	return File{Version: version, Kind: Kind(header[2]), Window: header[3], Payload: data[headerSize:end]}, nil
 }

@@ -1,10 +1,10 @@
 package network
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 
 	"snowface/model/internal/kernel"
 	"snowface/model/internal/modelfile"
@@ -13,18 +13,19 @@ import (
 // MaxStages is the most stages in one cascade.
 const MaxStages = 4096
 
-// A test takes four bytes, and four weights take three.
-const (
-	weightBits = 6
-	tableSize  = 4*kernel.TestsPerTable + kernel.Conjunctions*weightBits/8
-	stageSize  = kernel.TablesPerStage*tableSize + 2
-)
+const stageSize = kernel.TablesPerStage*tableSize + 2
 
 var order = binary.LittleEndian
 
-// cascades lists the network's cascades in the order of the file.
-func (n *Network) cascades() []*Cascade {
-	all := []*Cascade{&n.Sweep}
+func (n *Network) sieves() []*Sieve {
+	return []*Sieve{&n.Trunk, &n.Branches[Frontal], &n.Branches[Aside], &n.Branches[Rolled]}
+}
+
+// cascades lists some sieves' and all looks' cascades in the order of the file.
+func (n *Network) cascades(sieves []*Sieve) (all []*Cascade) {
+	for _, sieve := range sieves {
+		all = append(all, &sieve.Stages)
+	}
 	for i := range n.Looks {
 		all = append(all, &n.Looks[i].Judge)
 		for c := range n.Looks[i].Correctors {
@@ -34,20 +35,13 @@ func (n *Network) cascades() []*Cascade {
 	return all
 }
 
-func (n *Network) calibration() []*float32 {
-	return []*float32{&n.Fast.Middle, &n.Fast.Spread, &n.Thorough.Middle, &n.Thorough.Spread}
-}
-
 // Encode returns the bytes of a model file.
 func (n *Network) Encode() []byte {
-	var out []byte
-	for _, value := range n.calibration() {
-		out = order.AppendUint32(out, math.Float32bits(*value))
-	}
+	out, _ := binary.Append(nil, order, [...]Preset{n.Fast, n.Thorough}) // it fails only on types without a fixed size
 	for i := range n.Looks {
 		out = order.AppendUint16(append(out, n.Looks[i].Face), uint16(n.Looks[i].Pivot))
 	}
-	for _, cascade := range n.cascades() {
+	for _, cascade := range n.cascades(n.sieves()) {
 		out = order.AppendUint16(out, uint16(len(*cascade)))
 		for _, stage := range *cascade {
 			for _, table := range stage.Tables {
@@ -56,49 +50,12 @@ func (n *Network) Encode() []byte {
 			out = order.AppendUint16(out, uint16(stage.Threshold))
 		}
 	}
-	for _, threshold := range n.Hasty {
-		out = order.AppendUint16(out, uint16(threshold))
+	for _, sieve := range n.sieves() {
+		for _, threshold := range sieve.Hasty {
+			out = order.AppendUint16(out, uint16(threshold))
+		}
 	}
 	return modelfile.File{Kind: modelfile.Conjunctive, Window: kernel.PatchSide, Payload: out}.Encode()
-}
-
-func (p Point) bits() uint32 { return uint32(p.Plane)<<10 | uint32(p.Y)<<5 | uint32(p.X) }
-
-func pointFrom(bits uint32) Point {
-	return Point{uint8(bits >> 10 & 7), uint8(bits & 31), uint8(bits >> 5 & 31)}
-}
-
-func (t *Table) appendTo(out []byte) []byte {
-	for _, test := range t.Tests {
-		out = order.AppendUint32(out, uint32(test.Margin)<<26|test.B.bits()<<13|test.A.bits())
-	}
-	for i := 0; i < len(t.Weights); i += 4 {
-		var four uint32
-		for j, weight := range t.Weights[i:][:4] {
-			four |= uint32(weight+kernel.MaxWeight) << (weightBits * j)
-		}
-		out = append(out, byte(four), byte(four>>8), byte(four>>16))
-	}
-	return out
-}
-
-func (t *Table) decode(data []byte) error {
-	for i := range t.Tests {
-		bits := order.Uint32(data[4*i:])
-		t.Tests[i] = Test{pointFrom(bits), pointFrom(bits >> 13), uint8(bits >> 26)}
-		if !t.Tests[i].A.Valid() || !t.Tests[i].B.Valid() {
-			return errors.New("a test lies outside the planes")
-		}
-	}
-	data = data[4*len(t.Tests):]
-	for i := range t.Weights {
-		three := data[i/4*3:]
-		four := uint32(three[0]) | uint32(three[1])<<8 | uint32(three[2])<<16
-		if t.Weights[i] = int8(four>>(weightBits*(i%4))%(1<<weightBits)) - kernel.MaxWeight; t.Weights[i] > kernel.MaxWeight {
-			return errors.New("a weight is out of range")
-		}
-	}
-	return nil
 }
 
 var errShort = errors.New("it ends early")
@@ -132,36 +89,52 @@ func Decode(file modelfile.File) (*Network, error) {
 	if file.Window != kernel.PatchSide {
 		return nil, fmt.Errorf("its window is %d pixels, not %d", file.Window, kernel.PatchSide)
 	}
-	n, data := &Network{}, file.Payload
-	for _, value := range n.calibration() {
-		if len(data) < 4 {
-			return nil, errShort
-		}
-		*value, data = math.Float32frombits(order.Uint32(data)), data[4:]
+	n := &Network{}
+	readPresets, sieves := decodePresets, n.sieves()
+	if file.Version == 1 {
+		readPresets, sieves = migratePresets, sieves[:1]
 	}
-	if !n.Fast.valid() || !n.Thorough.valid() {
-		return nil, errors.New("its calibration is out of range")
+	presets, size, err := readPresets(file.Payload)
+	if err != nil {
+		return nil, errShort
 	}
+	n.Fast, n.Thorough = presets[0], presets[1]
+	if err := cmp.Or(n.Fast.validate(), n.Thorough.validate(), n.decodeWeights(file.Payload[size:], sieves)); err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+func decodePresets(data []byte) (presets [2]Preset, size int, err error) {
+	size, err = binary.Decode(data, order, &presets)
+	return presets, size, err
+}
+
+func (n *Network) decodeWeights(data []byte, sieves []*Sieve) (err error) {
 	for i := range n.Looks {
 		if len(data) < 3 || data[0] < kernel.PatchSide/4 || data[0] > kernel.PatchSide {
-			return nil, errors.New("the size of a look is out of range")
+			return errors.New("the size of a look is out of range")
 		}
 		n.Looks[i].Face, n.Looks[i].Pivot, data = data[0], int16(order.Uint16(data[1:])), data[3:]
 	}
-	for _, cascade := range n.cascades() {
-		var err error
+	for _, cascade := range n.cascades(sieves) {
 		if data, err = cascade.decode(data); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if len(n.Sweep) == 0 {
-		return nil, errors.New("its sweep has no stages")
+	if len(n.Trunk.Stages) == 0 {
+		return errors.New("its sweep has no stages")
 	}
-	if len(data) != 2*len(n.Sweep) {
-		return nil, errors.New("the fast thresholds do not match the sweep")
+	for _, sieve := range sieves {
+		sieve.Hasty = make([]int16, len(sieve.Stages))
+		size, err := binary.Decode(data, order, sieve.Hasty)
+		if err != nil {
+			return errShort
+		}
+		data = data[size:]
 	}
-	for ; len(data) > 0; data = data[2:] {
-		n.Hasty = append(n.Hasty, int16(order.Uint16(data)))
+	if len(data) > 0 {
+		return fmt.Errorf("%d bytes follow its end", len(data))
 	}
-	return n, nil
+	return nil
 }

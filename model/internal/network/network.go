@@ -3,6 +3,9 @@
 package network
 
 import (
+	"math"
+	"slices"
+
 	"snowface/model/internal/kernel"
 	"snowface/model/internal/planes"
 )
@@ -46,6 +49,34 @@ type Stage struct {
 // Cascade is a run of stages.
 type Cascade []Stage
 
+// Sieve is a part of the sweep's cascade.
+type Sieve struct {
+	Stages Cascade
+	Hasty  []int16 // a higher threshold for each stage
+}
+
+// Hastened returns the stages with thresholds between those that they were
+// trained with, at 0 percent, and the hasty ones, at 100, or beyond.
+func (s Sieve) Hastened(percent uint8) Cascade {
+	cascade := slices.Clone(s.Stages)
+	for i := range cascade {
+		trained := int(cascade[i].Threshold)
+		cascade[i].Threshold = int16(min(max(trained+(int(s.Hasty[i])-trained)*int(percent)/100, kernel.NoThreshold), math.MaxInt16))
+	}
+	return cascade
+}
+
+// The poses into which the sweep branches. A mirror gives the other side's.
+const (
+	Frontal = iota
+	Aside   // turned to the right
+	Rolled  // clockwise, by about RolledBy
+	Poses
+)
+
+// RolledBy is the mean roll in radians of the faces in the pose Rolled.
+const RolledBy = 33 * math.Pi / 180
+
 // The corrections that a look votes on.
 const (
 	Across = iota
@@ -67,65 +98,11 @@ type Look struct {
 	Correctors [Corrections]Cascade
 }
 
-// Calibration maps a raw score to the range from 0 to 1.
-type Calibration struct {
-	Middle float32 // the raw score that becomes 0.5
-	Spread float32 // the rise above that which makes 0.75
-}
-
-func (c Calibration) valid() bool {
-	const limit = 1e6
-	return c.Middle > -limit && c.Middle < limit && c.Spread >= 1 && c.Spread < limit
-}
-
-// Apply returns the calibrated score. The curve is algebraic, so that scores
-// far from the middle stay distinct at four digits.
-func (c Calibration) Apply(raw float32) float32 {
-	return 0.5 + (raw-c.Middle)/(2*(c.Spread+max(raw-c.Middle, c.Middle-raw)))
-}
-
-// Raw is the inverse of Apply.
-func (c Calibration) Raw(score float64) float64 {
-	lead := 2*score - 1
-	return float64(c.Middle) + float64(c.Spread)*lead/(1-max(lead, -lead))
-}
-
 // Network is the whole detector.
 type Network struct {
-	Sweep Cascade // proposes candidates from every window
-	Hasty []int16 // higher thresholds for Sweep, for the fast preset
-	Looks [3]Look // each sees the box that the one before has corrected
+	Trunk    Sieve        // sees every window
+	Branches [Poses]Sieve // go on from its scores. Without stages, Frontal passes all and the others none
+	Looks    [3]Look      // each sees the box that the one before has corrected
 
-	Fast, Thorough Calibration
-}
-
-// turned is where the point lies in a face turned clockwise by quarter turns.
-func (p Point) turned(quarters int) Point {
-	for range quarters {
-		p = Point{uint8(planes.Turned(int(p.Plane))), kernel.PatchSide - 1 - p.Y, p.X}
-	}
-	return p
-}
-
-// Offset locates the point in a layout.
-func (p Point) Offset(l planes.Layout) uint32 {
-	return uint32(l.Offset(int(p.Plane), int(p.X), int(p.Y)))
-}
-
-// Compile lays the cascade out for faces turned clockwise by quarter turns.
-func (c Cascade) Compile(l planes.Layout, quarters int) kernel.Program {
-	stages := make([]kernel.Stage, len(c))
-	for s := range c {
-		stages[s].Threshold = c[s].Threshold
-		for t := range c[s].Tables {
-			from, to := &c[s].Tables[t], &stages[s].Tables[t]
-			to.Weights = from.Weights
-			for i, test := range &from.Tests {
-				margin := int8(test.Margin)
-				to.Offsets[i] = [2]uint32{test.A.turned(quarters).Offset(l), test.B.turned(quarters).Offset(l)}
-				to.Margins[i] = [4]int8{margin, margin, margin, margin}
-			}
-		}
-	}
-	return kernel.NewProgram(stages)
+	Fast, Thorough Preset
 }

@@ -29,13 +29,28 @@ func Turned(plane int) int {
 	return plane
 }
 
+// Mirrored is the plane that holds the same values in a mirror.
+func Mirrored(plane int) int {
+	if plane >= EdgeFalling {
+		return plane ^ 1
+	}
+	return plane
+}
+
 // Layout gives the distances in bytes between neighbours.
 type Layout struct {
 	Right, Down, Plane int
+	Split              bool // a row holds its even columns, and from its middle the odd ones
 }
 
 // Offset locates a point of a plane.
-func (l Layout) Offset(plane, x, y int) int { return plane*l.Plane + y*l.Down + x*l.Right }
+func (l Layout) Offset(plane, x, y int) int {
+	row := plane*l.Plane + y*l.Down
+	if l.Split {
+		return row + x&1*(l.Down/2) + x>>1
+	}
+	return row + x*l.Right
+}
 
 // guard is the room that filters read on either side of a plane.
 func (l Layout) guard() int { return l.Down + 2*kernel.MaxLanes }
@@ -72,6 +87,15 @@ func (s Set) Derive(b kernel.Block) {
 		kernel.Edge(s.from(EdgeAcross+i, 0), s.from(Grey, step), step, b)
 		s.blur(EdgeAcross+i, EdgeAcross+i, b)
 	}
+}
+
+// Split returns a block of the planes in the split layout, where every second
+// window fills a vector. It moves each plane onto the next, which spoils the Set.
+func (s Set) Split(b kernel.Block) []byte {
+	for plane := Count - 1; plane >= 0; plane-- {
+		kernel.Split(s.from(plane+1, 0), s.from(plane, 0), b)
+	}
+	return s.from(1, 0)
 }
 
 func (s Set) blur(to, from int, b kernel.Block) {
