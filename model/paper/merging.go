@@ -20,7 +20,7 @@ var mergings = []struct {
 }{
 	{"No merging", func(_ *merge.Merger, windows []search.Box) []search.Box { return windows }},
 	{"Strongest window", func(m *merge.Merger, windows []search.Box) []search.Box {
-		return merge.Distinct(m.Suppress(windows, papernet.Overlap), papernet.Cover, search.MaxBoxes)
+		return m.Distinct(m.Suppress(windows, papernet.Overlap), papernet.Cover, search.MaxBoxes)
 	}},
 	{"Count of windows", func(m *merge.Merger, windows []search.Box) []search.Box {
 		for i := range windows {

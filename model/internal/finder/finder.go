@@ -117,7 +117,7 @@ func (f *Finder) Find(frame *image.Gray, region search.Region) []search.Box {
 		return b.Size*sizeTolerance < float32(region.MinFace) || b.Size > float32(region.MaxFace)*sizeTolerance ||
 			!image.Pt(int(b.X), int(b.Y)).In(region.Rect)
 	})
-	boxes = merge.Distinct(boxes, cover, search.MaxBoxes)
+	boxes = f.merger.Distinct(boxes, cover, search.MaxBoxes)
 	for i := range boxes {
 		boxes[i].X += float32(crop.Min.X)
 		boxes[i].Y += float32(crop.Min.Y)

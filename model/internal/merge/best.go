@@ -10,13 +10,20 @@ import (
 // order puts the best box first. It is total, so that results do not depend
 // on the order in which threads found the boxes.
 func order(a, b search.Box) int {
+	// Windows' scores are whole numbers, so ties are common and must be cheap.
+	first, second := b.Score, a.Score
 	switch {
-	case a.Score > b.Score:
-		return -1
-	case a.Score < b.Score:
-		return 1
+	case a.Score != b.Score:
+	case a.Size != b.Size:
+		first, second = a.Size, b.Size
+	case a.Y != b.Y:
+		first, second = a.Y, b.Y
+	case a.X != b.X:
+		first, second = a.X, b.X
+	default:
+		first, second = a.Roll, b.Roll
 	}
-	return cmp.Or(cmp.Compare(a.Size, b.Size), cmp.Compare(a.Y, b.Y), cmp.Compare(a.X, b.X), cmp.Compare(a.Roll, b.Roll))
+	return cmp.Compare(first, second)
 }
 
 // Sort puts the best box first.

@@ -4,6 +4,7 @@ package merge
 
 import (
 	"image"
+	"iter"
 	"math"
 	"unsafe"
 
@@ -69,10 +70,7 @@ func (m *Merger) group(boxes []search.Box, overlap float32) []search.Box {
 			if len(m.clusters) == cap(m.clusters) {
 				continue
 			}
-			index = int32(len(leaders))
-			head := m.head(box)
-			leaders, m.clusters = append(leaders, box), append(m.clusters, cluster{next: *head})
-			*head = index
+			index, leaders = int32(len(leaders)), m.lead(leaders, box)
 		}
 		c, weight := &m.clusters[index], box.Score
 		c.x += float32(weight * box.X)
@@ -81,9 +79,7 @@ func (m *Merger) group(boxes []search.Box, overlap float32) []search.Box {
 		c.roll += float32(weight * box.Roll)
 		c.weight += weight
 	}
-	for _, box := range leaders {
-		*m.head(box) = none
-	}
+	m.unfile(leaders)
 	return leaders
 }
 
@@ -96,22 +92,47 @@ func (m *Merger) head(box search.Box) *int32 {
 	return &m.heads[row*m.columns+column]
 }
 
-// leader returns the best leader that the box overlaps and that stands the
-// same way up. Centres further apart than reach cannot overlap enough.
-func (m *Merger) leader(leaders []search.Box, box search.Box, overlap float32) int32 {
-	reach := box.Size * (1 - overlap)
-	left, top := m.locate(box.X-reach, box.Y-reach)
-	right, bottom := m.locate(box.X+reach, box.Y+reach)
-	best := int32(none)
-	for row := top; row <= bottom; row++ {
-		for _, index := range m.heads[row*m.columns:][left : right+1] {
-			for ; index != none; index = m.clusters[index].next {
-				other := leaders[index]
-				if (best == none || index < best) && search.Overlap(box, other) > overlap &&
-					max(box.Roll-other.Roll, other.Roll-box.Roll) < math.Pi/4 {
-					best = index
+// near yields the leaders in the cells within reach of a box's centre.
+func (m *Merger) near(box search.Box, reach float32) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		left, top := m.locate(box.X-reach, box.Y-reach)
+		right, bottom := m.locate(box.X+reach, box.Y+reach)
+		for row := top; row <= bottom; row++ {
+			for _, index := range m.heads[row*m.columns:][left : right+1] {
+				for ; index != none; index = m.clusters[index].next {
+					if !yield(index) {
+						return
+					}
 				}
 			}
+		}
+	}
+}
+
+// lead appends a box to the leaders, and files it in the grid.
+func (m *Merger) lead(leaders []search.Box, box search.Box) []search.Box {
+	head := m.head(box)
+	m.clusters = append(m.clusters, cluster{next: *head})
+	*head = int32(len(leaders))
+	return append(leaders, box)
+}
+
+// unfile empties the grid for the next call.
+func (m *Merger) unfile(leaders []search.Box) {
+	for _, box := range leaders {
+		*m.head(box) = none
+	}
+}
+
+// leader returns the best leader that the box overlaps and that stands the
+// same way up. Centres further apart than the reach cannot overlap enough.
+func (m *Merger) leader(leaders []search.Box, box search.Box, overlap float32) int32 {
+	best := int32(none)
+	for index := range m.near(box, box.Size*(1-overlap)) {
+		other := leaders[index]
+		if (best == none || index < best) && search.Overlap(box, other) > overlap &&
+			max(box.Roll-other.Roll, other.Roll-box.Roll) < math.Pi/4 {
+			best = index
 		}
 	}
 	return best
@@ -119,18 +140,20 @@ func (m *Merger) leader(leaders []search.Box, box search.Box, overlap float32) i
 
 // Distinct keeps, in place, up to limit boxes of which none covers the given
 // share of another. It takes them best first.
-func Distinct(boxes []search.Box, cover float32, limit int) []search.Box {
-	kept := boxes[:0]
+func (m *Merger) Distinct(boxes []search.Box, cover float32, limit int) []search.Box {
+	kept, largest := boxes[:0], float32(0)
+	m.clusters = m.clusters[:0]
 next:
 	for _, box := range boxes {
-		for _, better := range kept {
-			if smaller := min(box.Size, better.Size); search.Intersection(box, better) > cover*smaller*smaller {
+		for index := range m.near(box, (box.Size+largest)/2) {
+			if smaller := min(box.Size, kept[index].Size); search.Intersection(box, kept[index]) > cover*smaller*smaller {
 				continue next
 			}
 		}
-		if kept = append(kept, box); len(kept) == limit {
+		if kept, largest = m.lead(kept, box), max(largest, box.Size); len(kept) == limit {
 			break
 		}
 	}
+	m.unfile(kept)
 	return kept
 }

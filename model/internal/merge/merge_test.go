@@ -35,6 +35,26 @@ func TestGridFindsWhatComparingAllPairsFinds(t *testing.T) {
 	}
 }
 
+func TestDistinctFindsWhatComparingAllPairsFinds(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	m := New(image.Pt(400, 300), 15, 300)
+	for range 40 {
+		boxes, cover := randomBoxes(r, r.IntN(300)), 0.1+0.7*r.Float32()
+		var want []search.Box
+		for _, box := range boxes {
+			if !slices.ContainsFunc(want, func(better search.Box) bool {
+				smaller := min(box.Size, better.Size)
+				return search.Intersection(box, better) > cover*smaller*smaller
+			}) {
+				want = append(want, box)
+			}
+		}
+		if got := m.Distinct(boxes, cover, 300); !slices.Equal(got, want) {
+			t.Fatalf("cover %v: %d boxes, want %d", cover, len(got), len(want))
+		}
+	}
+}
+
 func TestAverageWeighsByScoreAndKeepsTurnedBoxesApart(t *testing.T) {
 	got := New(image.Pt(100, 100), 20, 10).Average([]search.Box{
 		{X: 50, Y: 50, Size: 40, Score: 30}, {X: 50, Y: 50, Size: 40, Roll: 1.5, Score: 20}, {X: 54, Y: 46, Size: 48, Roll: 0.5, Score: 10},
@@ -61,7 +81,7 @@ func TestBestKeepsTheBestInAnyOrder(t *testing.T) {
 
 func TestDistinctDropsABoxInsideABetterOne(t *testing.T) {
 	face, eye, neighbour := search.Box{X: 50, Y: 50, Size: 100}, search.Box{X: 30, Y: 40, Size: 20}, search.Box{X: 130, Y: 50, Size: 100}
-	if got := Distinct([]search.Box{face, eye, neighbour}, 0.5, 10); !slices.Equal(got, []search.Box{face, neighbour}) {
+	if got := New(image.Pt(200, 100), 10, 3).Distinct([]search.Box{face, eye, neighbour}, 0.5, 10); !slices.Equal(got, []search.Box{face, neighbour}) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -19,7 +19,7 @@ const (
 // Merge makes one box of each group of windows, in place. Its score is their
 // sum, on the same scale whatever the step. Windows and faces are best first.
 func Merge(merger *merge.Merger, windows []search.Box, step int) []search.Box {
-	faces := merge.Distinct(merger.Average(windows, Overlap), Cover, search.MaxBoxes)
+	faces := merger.Distinct(merger.Average(windows, Overlap), Cover, search.MaxBoxes)
 	for i := range faces {
 		faces[i].Score *= float32(step * step)
 	}
