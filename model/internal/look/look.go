@@ -63,9 +63,13 @@ func (e Examiner) Examine(p *pyramid.Pyramid, boxes []search.Box, step Step) {
 	var group planes.Group
 	count := len(boxes) * step.Views
 	for first := 0; first < count; first += planes.GroupSize {
-		for lane := first; lane < min(first+planes.GroupSize, count); lane++ {
-			view := lane % step.Views
-			Cut(group.Patch(lane-first), p, viewed(boxes[lane/step.Views], view, step.Views), step.Programs.face, mirrored(view))
+		for i := 0; i < min(planes.GroupSize, count-first); i += min(step.Views, 2) {
+			box := viewed(boxes[(first+i)/step.Views], i%step.Views, step.Views)
+			if step.Views == 1 {
+				Cut(group.Patch(i), p, box, step.Programs.face, false)
+			} else {
+				cutPair(group.Patch(i), group.Patch(i+1), p, box, step.Programs.face)
+			}
 		}
 		e.stack.Put(first, &group)
 	}

@@ -1,6 +1,7 @@
 package look
 
 import (
+	"encoding/binary"
 	"math"
 
 	"snowface/model/internal/kernel"
@@ -13,6 +14,23 @@ import (
 // contrast. That is what makes dark, pale and backlit faces score alike.
 func Cut(patch *kernel.Patch, p *pyramid.Pyramid, box search.Box, face uint8, mirrored bool) {
 	p.Sample(patch, box, float64(face), mirrored)
+	standardise(patch)
+}
+
+// cutPair is Cut both ways round, for little more than the cost of one.
+func cutPair(plain, mirrored *kernel.Patch, p *pyramid.Pyramid, box search.Box, face uint8) {
+	p.Sample(plain, box, float64(face), false)
+	for row := 0; row < len(plain); row += kernel.PatchSide {
+		from, to := (*[kernel.PatchSide]byte)(plain[row:]), (*[kernel.PatchSide]byte)(mirrored[row:])
+		for x := 0; x < kernel.PatchSide; x += 8 {
+			binary.BigEndian.PutUint64(to[kernel.PatchSide-8-x:], binary.LittleEndian.Uint64(from[x:]))
+		}
+	}
+	standardise(plain)
+	standardise(mirrored)
+}
+
+func standardise(patch *kernel.Patch) {
 	const (
 		first, end = 9, kernel.PatchSide - 9 // the middle of the face, without background
 		count      = (end - first) * (end - first) / 2
