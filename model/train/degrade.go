@@ -100,39 +100,3 @@ func soften(m kernel.Image) {
 		smooth(x, m.Stride, m.Height)
 	}
 }
-
-// occlude pastes a scrap of a scene over the rim of the face in a tile.
-func occlude(r *rand.Rand, tile kernel.Image, faceSide float64, from kernel.Image) {
-	width, height := int(faceSide*between(r, 0.3, 0.9)), int(faceSide*between(r, 0.3, 0.9))
-	sin, cos := math.Sincos(between(r, 0, 2*math.Pi))
-	distance := faceSide * between(r, 0.35, 0.6)
-	left := min(max((tile.Width-width)/2+int(distance*cos), 0), tile.Width-width)
-	top := min(max((tile.Height-height)/2+int(distance*sin), 0), tile.Height-height)
-	x, y := r.IntN(from.Width-width+1), r.IntN(from.Height-height+1)
-	for row := range height {
-		copy(tile.Row(top + row)[left:], from.Row(y + row)[x:][:width])
-	}
-}
-
-// crop ends the picture at the rim of the face in a tile, on one side, and
-// repeats the last pixels as the detector does at the edge of a frame.
-func crop(r *rand.Rand, tile kernel.Image, faceSide float64) {
-	reach := int(faceSide * between(r, 0.2, 0.6))
-	left, right, top, bottom := 0, tile.Width-1, 0, tile.Height-1
-	switch r.IntN(6) {
-	case 0, 1:
-		left = tile.Width/2 - reach
-	case 2, 3:
-		right = tile.Width/2 + reach
-	case 4:
-		top = tile.Height/2 - reach
-	default:
-		bottom = tile.Height/2 + reach
-	}
-	for y := range tile.Height {
-		row, from := tile.Row(y), tile.Row(min(max(y, top), bottom))
-		for x := range row {
-			row[x] = from[min(max(x, left), right)]
-		}
-	}
-}

@@ -53,7 +53,7 @@ func sweepFaces(from cast) source {
 			x, y := pixel*between(r, -1, 1), pixel*between(r, -1.3, 1.3)
 			box.X += float32(x*cos - y*sin)
 			box.Y += float32(x*sin + y*cos)
-			box.Size *= float32(math.Exp2(between(r, -0.28, 0.28)))
+			box.Size *= float32(math.Exp2(between(r, -0.31, 0.31)))
 			var e example
 			s.staged.Sample(&e.patch, box, network.SweepFace, false)
 			// The frame around this face may have had anything darker in it, or nothing.

@@ -26,7 +26,7 @@ var branchPoses = [network.Poses]pose{
 	}},
 }
 
-func slightTilt(r *rand.Rand, _ float32) float32 { return radians(10 * r.NormFloat64()) }
+func slightTilt(r *rand.Rand, _ float32) float32 { return radians(8 * r.NormFloat64()) }
 
 // tilt is the roll of a face against an upright window: mostly slight, but up
 // to where a quarter-turned window takes over.

@@ -44,7 +44,7 @@ type LookRecipe struct {
 // DefaultRecipe makes the shipped model. Its stages fill 256 kB.
 func DefaultRecipe() Recipe {
 	return Recipe{
-		Seed: 1, Pool: 360_000, Draw: 49152, Candidates: 4096, Lessons: 600_000,
+		Seed: 1, Pool: 360_000, Draw: 163_840, Candidates: 1536, Lessons: 600_000,
 		Sweep: JudgeRecipe{
 			Stages: 8, Radius: 14, Retries: 5, Unit: 24, Caution: 0.5, Hopeless: 3,
 			Loss: 0.006, RefillEvery: 32, Shots: 9000,
@@ -52,16 +52,16 @@ func DefaultRecipe() Recipe {
 		BranchStages: [...]int{88, 88, 88}, HastyLoss: 0.018,
 		Looks: [...]LookRecipe{
 			{Face: 20, CorrectorStages: 56, Judge: JudgeRecipe{
-				Stages: 144, Radius: 17, Unit: 64, Caution: 0.5, Hopeless: 4,
-				Loss: 0.001, RefillEvery: 64, Mined: 400_000, Shots: 10_000,
+				Stages: 128, Radius: 17, Unit: 64, Caution: 0.5, Hopeless: 3,
+				Loss: 0.001, RefillEvery: 48, Mined: 400_000, Shots: 8000,
 			}},
-			{Face: 23, CorrectorStages: 56, Judge: JudgeRecipe{
-				Stages: 192, Radius: 18, Unit: 64, Caution: 0.45, Hopeless: 4,
-				Loss: 0.0006, RefillEvery: 64, Mined: 500_000, Shots: 14_000,
+			{Face: 21, OneWay: true, CorrectorStages: 56, Judge: JudgeRecipe{
+				Stages: 510, Radius: 18, Unit: 96, Caution: 0.35, Hopeless: 2,
+				Loss: 0.0003, RefillEvery: 48, Mined: 400_000, Shots: 10_000,
 			}},
-			{Face: 22, OneWay: true, CorrectorStages: 28, Judge: JudgeRecipe{
-				Stages: 1140, Radius: 18, Unit: 96, Caution: 0.3, Hopeless: 4,
-				Loss: 0.0003, RefillEvery: 96, Mined: 900_000, Shots: 24_000,
+			{Face: 28, OneWay: true, CorrectorStages: 28, Judge: JudgeRecipe{
+				Stages: 768, Radius: 18, Unit: 96, Caution: 0.35, Hopeless: 2,
+				Loss: 0.0003, RefillEvery: 48, Mined: 500_000, Shots: 14_000,
 			}},
 		},
 	}

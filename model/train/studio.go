@@ -81,6 +81,9 @@ func (s *studio) face(r *rand.Rand, from cast, tile kernel.Image) search.Box {
 	}
 	s.source.Build(f.tile)
 	render(tile, s.source, v)
+	if chance(r, 0.1) {
+		putHeadInFront(r, tile, v.side, s.data.faces[r.IntN(len(s.data.faces))].tile)
+	}
 	if chance(r, 0.08) {
 		darken(r, tile, v.side)
 	}
@@ -151,9 +154,9 @@ func (s *studio) scene(r *rand.Rand) shot {
 	return staged
 }
 
-// randomScene picks sheets of look-alikes as often as all other scenes together.
+// randomScene picks a sheet of look-alikes one time in three.
 func (d *Data) randomScene(r *rand.Rand) *backdrop {
-	wanted := chance(r, 0.5)
+	wanted := chance(r, 1.0/3)
 	for try := 0; ; try++ {
 		if s := &d.scenes[r.IntN(len(d.scenes))]; s.lookalikes == wanted || try == 100 {
 			return s

@@ -43,7 +43,8 @@ func compile(n *network.Network, looks looks, preset network.Preset) *Effort {
 func Before(n *network.Network, grid network.Grid, next int) *Effort {
 	preset := network.Preset{Overhang: network.MaxOverhang, Upright: grid}
 	for i := range next {
-		preset.Steps[i] = network.Step{Look: uint8(i), Views: 1, Floor: kernel.NoThreshold}
+		// After the first, a judge may know only faces that are turned one way.
+		preset.Steps[i] = network.Step{Look: uint8(i), Views: uint8(min(i+1, 2)), Floor: kernel.NoThreshold}
 	}
 	return compile(n, compileLooks(n), preset)
 }
