@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"image"
+	"image/draw"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -87,6 +88,22 @@ func TestFindsEachFaceOnceAndNothingElse(t *testing.T) {
 		}
 		if faces := detect(t, d, scene.Room(640, 480)); len(faces) != 0 {
 			t.Errorf("%v: found %v in an empty room", preset, faces)
+		}
+	}
+}
+
+func TestSmallDimFaceOnABrightWallIsFound(t *testing.T) {
+	d := newDetector(t, model.DefaultOptions(1920, 1080))
+	for _, photo := range []*scene.Photo{scene.Astronaut(), scene.Hopper()} {
+		head, frame := image.NewGray(image.Rect(0, 0, 70, 80)), image.NewGray(image.Rect(0, 0, 1920, 1080))
+		want := scene.Poster(head, photo, 35, 40, 46)
+		scene.Light(head, 0.4, 0)
+		scene.Fill(frame, frame.Rect, 230)
+		at := image.Pt(605, 280)
+		draw.Draw(frame, head.Rect.Add(at), head, image.Point{}, draw.Src)
+		want.X, want.Y = want.X+float64(at.X), want.Y+float64(at.Y)
+		if faces := detect(t, d, frame); !covers(faces, want) {
+			t.Errorf("found %v, want %v", faces, want)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func sweepFaces(from cast) source {
 			x, y := pixel*between(r, -1, 1), pixel*between(r, -1.3, 1.3)
 			box.X += float32(x*cos - y*sin)
 			box.Y += float32(x*sin + y*cos)
-			box.Size *= float32(math.Exp2(between(r, -0.31, 0.31)))
+			box.Size *= float32(math.Exp2(between(r, -0.3, 0.34)))
 			var e example
 			s.staged.Sample(&e.patch, box, network.SweepFace, false)
 			// The frame around this face may have had anything darker in it, or nothing.
@@ -75,6 +75,7 @@ func sweepNonFaces(cascade network.Cascade) source {
 	return func(s *studio, r *rand.Rand, to []example) []example {
 		staged := s.scene(r)
 		s.staged.Build(staged.picture)
+		veil := s.staged.Veil(staged.smallest)
 		var kept []search.Box
 		seen := 0
 		keep := func(box search.Box) {
@@ -88,12 +89,12 @@ func sweepNonFaces(cascade network.Cascade) source {
 			}
 		}
 		for _, tile := range (sweep.Plan{Smallest: staged.smallest, Overhang: network.MaxOverhang}).Tiles(nil, staged.region()) {
-			s.sweeper.Sweep(s.staged, tile, passes, keep)
+			s.sweeper.Sweep(s.staged, veil, tile, passes, keep)
 		}
 		for _, box := range kept {
 			var e example
 			s.staged.Sample(&e.patch, box, network.SweepFace, false)
-			e.tone(s.staged.Veil())
+			e.tone(veil)
 			to = append(to, e)
 		}
 		return to

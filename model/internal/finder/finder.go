@@ -42,6 +42,7 @@ type Finder struct {
 
 	// The jobs in hand, and the crew's functions for them, which are bound
 	// once because binding allocates.
+	veil                                            byte
 	tiles                                           []sweep.Tile
 	boxes                                           []search.Box
 	step                                            look.Step
@@ -88,7 +89,7 @@ func New(e *Effort, l search.Limits) *Finder {
 	f.halveBand = func(_, job int) { f.pyramid.HalveBand(job) }
 	f.sweepTile = func(member, job int) {
 		m := &f.members[member]
-		m.sweeper.Sweep(f.pyramid, f.tiles[job], e.passes, m.found)
+		m.sweeper.Sweep(f.pyramid, f.veil, f.tiles[job], e.passes, m.found)
 	}
 	f.sortWindows = func(_, job int) { f.members[job].windows.Trim() }
 	f.examineBatch = func(member, job int) {
@@ -142,7 +143,7 @@ func (f *Finder) Pyramid() *pyramid.Pyramid { return f.pyramid }
 // scores. Training mines its non-faces with it.
 func (f *Finder) Candidates(region search.Region) []search.Box {
 	defer f.crew.rest()
-	f.tiles = f.plan.Tiles(f.tiles[:0], region)
+	f.veil, f.tiles = f.pyramid.Veil(f.plan.Smallest), f.plan.Tiles(f.tiles[:0], region)
 	f.crew.run(len(f.tiles), f.sweepTile)
 	f.crew.run(len(f.members), f.sortWindows)
 	for _, other := range f.members[1:] {

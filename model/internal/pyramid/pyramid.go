@@ -21,7 +21,6 @@ const slack = 16
 type Pyramid struct {
 	octaves [16]kernel.Image
 	count   int
-	veil    byte
 	memory  []byte
 }
 
@@ -80,17 +79,22 @@ func (p *Pyramid) Finish() {
 	for i := bandHalvings + 1; i < p.count; i++ {
 		kernel.Halve(p.octaves[i], p.octaves[i-1])
 	}
-	coarse, darkest := p.octaves[max(p.count-2, 0)], byte(255)
-	for y := range coarse.Height {
-		darkest = min(darkest, slices.Min(coarse.Row(y)))
-	}
-	p.veil = VeilOver(darkest)
 }
 
-// Veil is how far glare or haze has lifted the darkest part of the frame. The
-// sweep takes it off, or the whole picture would lie in the flat end of the
-// tone curve.
-func (p *Pyramid) Veil() byte { return p.veil }
+// Veil returns how far glare or haze has lifted the darkest part of the frame.
+// The sweep takes it off, or the whole picture would lie in the flat end of the
+// tone curve. Parts are no larger than an eye of the smallest face, since a
+// larger one would hide a small dark face on a bright wall, and black it out.
+func (p *Pyramid) Veil(smallestFace float64) byte {
+	octave, _ := p.Octave(smallestFace / 5)
+	darkest := byte(255)
+	for y := range octave.Height {
+		if darkest = min(darkest, slices.Min(octave.Row(y))); VeilOver(darkest) == 0 {
+			break
+		}
+	}
+	return VeilOver(darkest)
+}
 
 // VeilOver is the veil of a picture whose darkest part has the given value.
 func VeilOver(darkest byte) byte { return darkest - min(darkest, 5) }

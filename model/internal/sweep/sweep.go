@@ -34,8 +34,8 @@ func New(memory []byte) Sweeper { return Sweeper{planes.Over(memory, layout)} }
 
 // Sweep calls found for each window of the tile that a branch accepts. A box's
 // score is its weight, which is above zero.
-func (s Sweeper) Sweep(p *pyramid.Pyramid, tile Tile, passes []Pass, found func(search.Box)) {
-	bytes, windows := s.render(p, tile), tile.Windows
+func (s Sweeper) Sweep(p *pyramid.Pyramid, veil byte, tile Tile, passes []Pass, found func(search.Box)) {
+	bytes, windows := s.render(p, veil, tile), tile.Windows
 	var shared kernel.Scores
 	for i := range passes {
 		pass := &passes[i]
@@ -68,7 +68,7 @@ func (b *branch) report(scores *kernel.Scores, x, y int, scale float64, found fu
 }
 
 // render returns the tile's planes.
-func (s Sweeper) render(p *pyramid.Pyramid, tile Tile) []byte {
+func (s Sweeper) render(p *pyramid.Pyramid, veil byte, tile Tile) []byte {
 	octave, shrink := p.Octave(tile.Scale)
 	step := tile.Scale * shrink
 	axis := func(pixel int) kernel.Axis {
@@ -84,7 +84,7 @@ func (s Sweeper) render(p *pyramid.Pyramid, tile Tile) []byte {
 		kernel.Resample(strip, octave, axis(tile.Windows.Min.X+x), rows)
 	}
 	block := kernel.Block{Width: (width + kernel.BlockAlign - 1) &^ (kernel.BlockAlign - 1), Rows: height, Stride: stride}
-	kernel.Tone(grey, p.Veil(), block)
+	kernel.Tone(grey, veil, block)
 	s.planes.Derive(block)
 	return s.planes.Split(block)
 }

@@ -15,6 +15,8 @@ import (
 	"snowface/model/internal/search"
 )
 
+const veil = 40
+
 func randomSieve(r *rand.Rand) network.Sieve {
 	point := func() network.Point {
 		for {
@@ -53,10 +55,10 @@ func noise(r *rand.Rand) *pyramid.Pyramid {
 func weight(cascade network.Cascade, stance network.Stance, p *pyramid.Pyramid, box search.Box) float32 {
 	var patch kernel.Patch
 	p.Sample(&patch, box, network.SweepFace, false)
-	return weighPatch(cascade, stance, &patch, p.Veil())
+	return weighPatch(cascade, stance, &patch)
 }
 
-func weighPatch(cascade network.Cascade, stance network.Stance, patch *kernel.Patch, veil byte) float32 {
+func weighPatch(cascade network.Cascade, stance network.Stance, patch *kernel.Patch) float32 {
 	kernel.Tone(patch[:], veil, kernel.Block{Width: len(patch), Rows: 1, Stride: len(patch)})
 	stack := planes.NewStack(kernel.Lanes)
 	stack.Fill(1, func(int) *kernel.Patch { return patch })
@@ -77,7 +79,7 @@ func TestEveryWindowScoresAsItsPatchDoes(t *testing.T) {
 	sweeper, seen := New(make([]byte, Size())), map[[2]float32]bool{}
 	for _, windows := range []image.Rectangle{image.Rect(0, 0, tileColumns, tileRows), image.Rect(tileColumns, 0, tileColumns+25, tileRows), image.Rect(3, tileRows, 40, tileRows+20)} {
 		before := len(seen)
-		sweeper.Sweep(p, Tile{Scale: 2, Windows: windows}, Passes(n, network.Grid{ColumnStep: 1, RowStep: 1}, 0), func(box search.Box) {
+		sweeper.Sweep(p, veil, Tile{Scale: 2, Windows: windows}, Passes(n, network.Grid{ColumnStep: 1, RowStep: 1}, 0), func(box search.Box) {
 			if seen[[2]float32{box.X, box.Y}] = true; r.IntN(400) > 0 {
 				return
 			}
@@ -95,7 +97,7 @@ func TestEachBranchReportsEverySecondColumnAtItsRoll(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	n := &network.Network{Trunk: randomSieve(r), Branches: [...]network.Sieve{{}, randomSieve(r), randomSieve(r)}}
 	degrees := map[int]int{}
-	New(make([]byte, Size())).Sweep(noise(r), Tile{Scale: 2, Windows: image.Rect(0, 0, 71, 30)}, Passes(n, network.Grid{ColumnStep: 2, RowStep: 3}, 1), func(box search.Box) {
+	New(make([]byte, Size())).Sweep(noise(r), veil, Tile{Scale: 2, Windows: image.Rect(0, 0, 71, 30)}, Passes(n, network.Grid{ColumnStep: 2, RowStep: 3}, 1), func(box search.Box) {
 		if degrees[int(math.Round(float64(box.Roll)*180/math.Pi))]++; int(box.X)%4 != 0 || int(box.Y)%6 != 0 {
 			t.Errorf("%+v is off the grid", box)
 		}
@@ -113,7 +115,7 @@ func TestMirroredStanceScoresAsTheMirroredPicture(t *testing.T) {
 		box := search.Box{X: float32(40 + 2*r.IntN(100)), Y: float32(40 + 2*r.IntN(100)), Size: 2 * network.SweepFace}
 		var patch kernel.Patch
 		p.Sample(&patch, box, network.SweepFace, true)
-		if got, want := weight(cascade, network.Stance{Mirrored: true}, p, box), weighPatch(cascade, network.Stance{}, &patch, p.Veil()); got != want {
+		if got, want := weight(cascade, network.Stance{Mirrored: true}, p, box), weighPatch(cascade, network.Stance{}, &patch); got != want {
 			t.Errorf("%+v: %v, want %v", box, got, want)
 		}
 	}
