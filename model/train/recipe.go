@@ -44,15 +44,16 @@ type LookRecipe struct {
 // DefaultRecipe makes the shipped model. Its stages fill 256 kB.
 func DefaultRecipe() Recipe {
 	return Recipe{
-		Seed: 1, Pool: 360_000, Draw: 163_840, Candidates: 1536, Lessons: 600_000,
+		Seed: 1, Pool: 360_000, Draw: 131_072, Candidates: 1536, Lessons: 600_000,
 		Sweep: JudgeRecipe{
-			Stages: 8, Radius: 14, Retries: 5, Unit: 24, Caution: 0.5, Hopeless: 3,
+			// A wider disc would lean on what is around a head, and lose faces in crowds.
+			Stages: 8, Radius: 11.5, Retries: 5, Unit: 24, Caution: 0.5, Hopeless: 3,
 			Loss: 0.006, RefillEvery: 32, Shots: 9000,
 		},
 		BranchStages: [...]int{88, 88, 88}, HastyLoss: 0.018,
 		Looks: [...]LookRecipe{
 			{Face: 20, CorrectorStages: 56, Judge: JudgeRecipe{
-				Stages: 128, Radius: 17, Unit: 64, Caution: 0.5, Hopeless: 3,
+				Stages: 128, Radius: 14, Unit: 64, Caution: 0.5, Hopeless: 3,
 				Loss: 0.001, RefillEvery: 48, Mined: 400_000, Shots: 8000,
 			}},
 			{Face: 21, OneWay: true, CorrectorStages: 56, Judge: JudgeRecipe{
