@@ -41,9 +41,9 @@ func TestAcceptRecall(t *testing.T) {
 		alarms int
 		floors [2]float64 // by preset
 	}{
-		{"fddb", 50, [2]float64{0.88, 0.895}},
-		{"cmu-mit", 10, [2]float64{0.92, 0.935}},
-		{"cmu-rotated", 10, [2]float64{0.85, 0.95}},
+		{"fddb", 50, [2]float64{0.895, 0.905}},
+		{"cmu-mit", 10, [2]float64{0.93, 0.94}},
+		{"cmu-rotated", 10, [2]float64{0.88, 0.97}},
 	} {
 		set := loadSet(t, c.set)
 		minFace := eval.ProtocolFor(set.Dir).MinFace

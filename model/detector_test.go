@@ -177,9 +177,7 @@ func TestCrowdedFrameKeepsItsFaces(t *testing.T) {
 		o.MinFace, o.Preset = 20, preset
 		faces := detect(t, newDetector(t, o), frame)
 		missed := slices.DeleteFunc(slices.Clone(want), func(b scene.Box) bool { return covers(faces, b) })
-		// The fast sweep skips rows, which loses the odd face of the smallest size, in a crowd or not.
-		allowed := map[model.Preset]int{model.Fast: len(want) / 50}[preset]
-		if len(missed) > allowed || len(faces)+len(missed) != len(want) {
+		if len(missed) > 0 || len(faces) != len(want) {
 			t.Errorf("%v: %d faces of %d, missing %v", preset, len(faces), len(want), missed)
 		}
 	}

@@ -15,8 +15,11 @@ import (
 	"snowface/model/internal/modelfile"
 )
 
-// version1 is a small model in the first format. It must never be replaced.
-const version1 = "testdata/version1.snow"
+// Small models in each format. They must never be replaced.
+const (
+	version1 = "testdata/version1.snow"
+	version2 = "testdata/version2.snow"
+)
 
 func read(tb testing.TB, path string) []byte {
 	tb.Helper()
@@ -34,18 +37,23 @@ func TestEmbeddedModelIsSmall(t *testing.T) {
 }
 
 // This also holds every CPU's kernels to one result for the whole search.
-func TestFirstFormatKeepsItsMeaning(t *testing.T) {
-	m, err := model.Load(version1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	d, err := model.NewDetector(m, model.Options{MaxWidth: 512, MaxHeight: 512, MinFace: 40})
-	if err != nil {
-		t.Fatal(err)
-	}
-	got, want := detect(t, d, scene.Astronaut().Gray)[0], model.Face{X: 164.212, Y: 57.206, W: 115.151, Score: 0.598332}
-	if math.Abs(got.X-want.X)+math.Abs(got.Y-want.Y)+math.Abs(got.W-want.W) > 0.01 || math.Abs(got.Score-want.Score) > 1e-5 {
-		t.Errorf("got %+v, want %+v", got, want)
+func TestEveryFormatKeepsItsMeaning(t *testing.T) {
+	for path, want := range map[string]model.Face{
+		version1: {X: 164.212, Y: 57.206, W: 115.151, Score: 0.598332},
+		version2: {X: 175.984, Y: 72.569, W: 96.213, Score: 0.387604},
+	} {
+		m, err := model.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d, err := model.NewDetector(m, model.Options{MaxWidth: 512, MaxHeight: 512, MinFace: 40})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := detect(t, d, scene.Astronaut().Gray)[0]
+		if math.Abs(got.X-want.X)+math.Abs(got.Y-want.Y)+math.Abs(got.W-want.W) > 0.01 || math.Abs(got.Score-want.Score) > 1e-5 {
+			t.Errorf("%s: got %+v, want %+v", path, got, want)
+		}
 	}
 }
 
@@ -88,16 +96,19 @@ func TestBadFilesAreRefusedByNameAndCause(t *testing.T) {
 // The fuzzer alters the payload and the checksum is then made right, so that
 // it reaches the network's decoder and, past that, the kernels.
 func FuzzNetwork(f *testing.F) {
-	file, err := modelfile.Decode(read(f, version1))
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Add(uint16(0), []byte{}, uint16(0))
-	f.Add(uint16(21), bytes.Repeat([]byte{0x21}, 100), uint16(0))
-	f.Add(uint16(133), []byte{0, 0x80}, uint16(0))
+	files := map[bool][]byte{true: read(f, version1), false: read(f, version2)}
+	f.Add(true, uint16(0), []byte{}, uint16(0))
+	f.Add(true, uint16(21), bytes.Repeat([]byte{0x21}, 100), uint16(0))
+	f.Add(true, uint16(133), []byte{0, 0x80}, uint16(0))
+	f.Add(false, uint16(73), []byte{0, 1, 1, 0, 0, 0, 0}, uint16(0)) // thorough's overhang and grid
+	f.Add(false, uint16(90), make([]byte, 40), uint16(0))            // its steps
 	frame := image.NewGray(image.Rect(0, 0, 60, 50))
 	scene.Poster(frame, scene.Astronaut(), 30, 25, 30)
-	f.Fuzz(func(t *testing.T, at uint16, patch []byte, cut uint16) {
+	f.Fuzz(func(t *testing.T, first bool, at uint16, patch []byte, cut uint16) {
+		file, err := modelfile.Decode(files[first])
+		if err != nil {
+			t.Fatal(err)
+		}
 		altered := file
 		altered.Payload = slices.Clone(file.Payload[:len(file.Payload)-int(cut)%len(file.Payload)])
 		copy(altered.Payload[int(at)%len(altered.Payload):], patch)

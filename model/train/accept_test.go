@@ -66,32 +66,26 @@ func TestAcceptDarkAndFlatPortraitsAreFound(t *testing.T) {
 		portraits = append(portraits, p)
 	}
 
-	t.Log("all frontal faces")
-	lowestQuarters(t, portraits)
-	t.Log("portraits")
+	t.Logf("all %d frontal faces, lowest quarter first: %.3f", len(portraits), quarters(portraits))
 	portraits = slices.DeleteFunc(portraits, func(p portrait) bool { return !p.posed })
-	for name, recalls := range lowestQuarters(t, portraits) {
-		if min(recalls[0], recalls[1]) < 0.96 || math.Abs(recalls[0]-recalls[1]) > 0.03 {
-			t.Errorf("%s: the lowest quarter has %.3f and the rest %.3f; want 0.96 or more, within 0.03", name, recalls[0], recalls[1])
+	t.Logf("%d portraits: %.3f", len(portraits), quarters(portraits))
+	for _, measure := range quarters(portraits) {
+		if least := slices.Min(measure); least < 0.96 || max(slices.Max(measure)-measure[0], measure[0]-least) > 0.03 {
+			t.Errorf("%.3f: want 0.96 or more in every quarter, and the lowest within 0.03 of each other one", measure)
 		}
 	}
 }
 
-// lowestQuarters returns, by measure, the recall of the lowest quarter and of
-// the rest. It logs that of every quarter.
-func lowestQuarters(t *testing.T, portraits []portrait) map[string][2]float64 {
-	t.Helper()
-	recalls, count := map[string][2]float64{}, len(portraits)
-	for name, key := range map[string]func(portrait) float64{
-		"brightness": func(p portrait) float64 { return p.brightness },
-		"contrast":   func(p portrait) float64 { return p.contrast },
+// quarters returns the recall in each quarter by brightness, and by contrast.
+func quarters(portraits []portrait) (recalls [2][]float64) {
+	for i, key := range []func(portrait) float64{
+		func(p portrait) float64 { return p.brightness },
+		func(p portrait) float64 { return p.contrast },
 	} {
 		slices.SortFunc(portraits, func(a, b portrait) int { return cmp.Compare(key(a), key(b)) })
 		for quarter := range 4 {
-			group := portraits[quarter*count/4 : (quarter+1)*count/4]
-			t.Logf("%s, quarter %d: %.3f of %d", name, quarter+1, recall(group), len(group))
+			recalls[i] = append(recalls[i], recall(portraits[quarter*len(portraits)/4:(quarter+1)*len(portraits)/4]))
 		}
-		recalls[name] = [2]float64{recall(portraits[:count/4]), recall(portraits[count/4:])}
 	}
 	return recalls
 }

@@ -6,24 +6,24 @@ import "snowface/model/internal/network"
 
 var fast = network.Preset{
 	Overhang: network.MaxOverhang,
-	Upright:  network.Grid{ColumnStep: 2, RowStep: 3, TrunkHaste: 100, BranchHaste: [...]uint8{70, 150, 200}},
+	Upright:  network.Grid{ColumnStep: 2, RowStep: 3, TrunkHaste: 120, BranchHaste: [...]uint8{95, 160, 175}},
 	Steps: [4]network.Step{
 		{Look: 0, Views: 1, Floor: -110},
-		{Look: 1, Views: 2, Carry: 0.3, Floor: -100},
-		{Look: 2, Views: 4, Carry: 0.5, Floor: -400},
+		{Look: 1, Views: 2, Carry: 0.5, Floor: -170},
+		{Look: 2, Views: 8, Carry: 0.5, Floor: -400},
 	},
 }
 
 var thorough = network.Preset{
 	Overhang:    network.MaxOverhang,
-	Upright:     network.Grid{ColumnStep: 2, RowStep: 2, TrunkHaste: 50, BranchHaste: [...]uint8{30, 100, 140}},
-	Turned:      network.Grid{ColumnStep: 2, RowStep: 3, TrunkHaste: 150, BranchHaste: [...]uint8{140, 250, 200}},
-	TurnedDoubt: 300,
+	Upright:     network.Grid{ColumnStep: 2, RowStep: 2, TrunkHaste: 60, BranchHaste: [...]uint8{40, 115, 130}},
+	Turned:      network.Grid{ColumnStep: 2, RowStep: 3, TrunkHaste: 150, BranchHaste: [...]uint8{140, 255, 200}},
+	TurnedDoubt: 400,
 	Steps: [4]network.Step{
-		{Look: 0, Views: 1, Floor: -140},
-		{Look: 1, Views: 2, Carry: 0.3, Floor: -150},
-		{Look: 2, Views: 2, Carry: 0.5, Floor: -230},
-		{Look: 2, Views: 8, Carry: 0.4, Floor: -600},
+		{Look: 0, Views: 1, Floor: -150},
+		{Look: 1, Views: 2, Carry: 0.3, Floor: -200},
+		{Look: 1, Views: 8, Floor: -300},
+		{Look: 2, Views: 8, Carry: 0.7, Floor: -900},
 	},
 }
 
