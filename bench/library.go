@@ -36,7 +36,7 @@ func libraryGrid(w *workshop) error {
 				if err != nil {
 					return err
 				}
-				pigo, fast, thorough := timeEach(detectors[0], pictures, 1), timeEach(detectors[1], pictures, 5), timeEach(detectors[2], pictures, 3)
+				pigo, fast, thorough := timeEach(detectors[0], pictures, 1), timeEach(detectors[1], pictures, 15), timeEach(detectors[2], pictures, 3)
 				printRow(kind.name, dimensions(size), strconv.Itoa(minFace),
 					milliseconds(fast), milliseconds(thorough), milliseconds(pigo), milliseconds(haar),
 					figure(float64(fast)/float64(size.X*size.Y)), ratio(pigo, fast), ratio(haar, fast))
