@@ -1,5 +1,5 @@
-// Package network describes the conjunctive SNoW: its tests, weight tables
-// and thresholds, how they are stored, and how they are laid out for a kernel.
+// Package network describes the conjunctive SNoW: its tests, weight tables, thresholds
+// and presets, how they are stored, and how they are laid out for a kernel.
 package network
 
 import (

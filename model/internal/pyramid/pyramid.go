@@ -51,8 +51,8 @@ const (
 	bandRows     = 4 << bandHalvings
 )
 
-// Start, [Pyramid.HalveBand] and [Pyramid.Finish] are Build in steps, so that
-// threads can share the bands. Start returns their number.
+// Start lays out the octaves, and returns the number of bands. With HalveBand
+// and Finish it is Build in steps, so that threads can share the bands.
 func (p *Pyramid) Start(frame kernel.Image) (bands int) {
 	p.octaves[0], p.count = frame, 1
 	for free := p.memory; min(frame.Width, frame.Height)/2 >= SmallestSide; p.count++ {
